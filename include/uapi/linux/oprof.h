@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The records in oprofilefs's "buffer" file, and its one ioctl.
+ * Documentation/oprof/buffer.rst describes the stream as a whole.
+ *
+ * Every record is a multiple of 8 bytes long, in the kernel's byte order, and
+ * laid out the same for 32-bit and 64-bit programs. Strings end in a NUL.
+ */
+#ifndef _UAPI_LINUX_OPROF_H
+#define _UAPI_LINUX_OPROF_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define OPROF_ABI_VERSION	1
+#define OPROF_BUFFER_MAGIC	0x6f70726f
+
+#define OPROF_COMM_SIZE		16
+#define OPROF_EVENT_NAME_SIZE	160
+#define OPROF_BUILD_ID_MAX	32
+#define OPROF_DEPTH_MAX		127
+#define OPROF_USER_STACK_MAX	262144
+#define OPROF_USER_REGS_MAX	34
+#define OPROF_RECORD_MAX	(OPROF_USER_STACK_MAX + 4096)
+
+enum oprof_record_type {
+	OPROF_RECORD_HEADER	= 1,
+	OPROF_RECORD_EVENT	= 2,
+	OPROF_RECORD_IMAGE	= 3,
+	OPROF_RECORD_SYMBOL	= 4,
+	OPROF_RECORD_SAMPLES	= 5,
+	OPROF_RECORD_MAPPINGS	= 6,
+	OPROF_RECORD_SNAPSHOT	= 7,
+};
+
+/**
+ * struct oprof_record - the start of every record
+ * @type: an &enum oprof_record_type; skip those that you do not know
+ * @size: the length of the whole record, at most %OPROF_RECORD_MAX
+ */
+struct oprof_record {
+	__u32 type;
+	__u32 size;
+};
+
+/**
+ * struct oprof_header_record - the first record after each open()
+ * @record: %OPROF_RECORD_HEADER
+ * @magic: %OPROF_BUFFER_MAGIC, which also shows the byte order
+ * @version: %OPROF_ABI_VERSION
+ */
+struct oprof_header_record {
+	struct oprof_record record;
+	__u32 magic;
+	__u32 version;
+};
+
+/**
+ * struct oprof_event_record - names an event
+ * @record: %OPROF_RECORD_EVENT
+ * @id: what samples call it
+ * @reserved: zero
+ * @name: as on the "name" line of counters/N/status
+ */
+struct oprof_event_record {
+	struct oprof_record record;
+	__u32 id;
+	__u32 reserved;
+	char name[OPROF_EVENT_NAME_SIZE];
+};
+
+/**
+ * enum oprof_image_kind - what a frame's offset means
+ * @OPROF_IMAGE_UNKNOWN: nothing; the offset is 0
+ * @OPROF_IMAGE_KERNEL: see OPROF_FRAME_SYMBOL()
+ * @OPROF_IMAGE_MODULE: likewise
+ * @OPROF_IMAGE_FILE: an offset in the file
+ * @OPROF_IMAGE_VDSO: an offset in the vDSO
+ * @OPROF_IMAGE_ANON: an address in one process's anonymous memory
+ */
+enum oprof_image_kind {
+	OPROF_IMAGE_UNKNOWN	= 0,
+	OPROF_IMAGE_KERNEL	= 1,
+	OPROF_IMAGE_MODULE	= 2,
+	OPROF_IMAGE_FILE	= 3,
+	OPROF_IMAGE_VDSO	= 4,
+	OPROF_IMAGE_ANON	= 5,
+};
+
+/**
+ * struct oprof_image_record - names something that holds code
+ * @record: %OPROF_RECORD_IMAGE
+ * @id: what frames call it, until another record takes over the number
+ * @kind: an &enum oprof_image_kind
+ * @build_id_size: bytes used in @build_id; 0 if none was found
+ * @mtime_nsec: see @mtime_sec
+ * @mtime_sec: when the file was last modified
+ * @file_size: the file's length
+ * @cookie: for %OPROF_IOC_OPEN_IMAGE; no two images have the same
+ * @pid: whose anonymous memory it is, in the initial pid namespace
+ * @ns_pid: the same process, as it numbers itself
+ * @build_id: the file's GNU build ID
+ * @name: a file's path, as its own mount namespace sees it; otherwise
+ *	"[unknown]", "[kernel]", "[MODULE]", "[vdso]", "[vdso32]" or "[anon:PID]"
+ */
+struct oprof_image_record {
+	struct oprof_record record;
+	__u16 id;
+	__u8 kind;
+	__u8 build_id_size;
+	__u32 mtime_nsec;
+	__s64 mtime_sec;
+	__u64 file_size;
+	__u64 cookie;
+	__u32 pid;
+	__u32 ns_pid;
+	__u8 build_id[OPROF_BUILD_ID_MAX];
+	char name[];
+};
+
+/**
+ * struct oprof_symbol_record - names a function of the kernel or a module
+ * @record: %OPROF_RECORD_SYMBOL
+ * @id: what frames call it; 0 is never sent, and stands for nameless code
+ * @length: the function's size, which tells namesakes apart
+ * @name: its name
+ */
+struct oprof_symbol_record {
+	struct oprof_record record;
+	__u32 id;
+	__u32 length;
+	char name[];
+};
+
+/*
+ * A frame is a __u64: an image's id, and an offset. It points into the
+ * instruction meant, so a caller's frame is its return address less one.
+ * In the kernel and modules the offset is a symbol's id and an offset from it.
+ */
+#define OPROF_FRAME_IMAGE(frame)		((__u16)((frame) >> 48))
+#define OPROF_FRAME_OFFSET(frame)		((frame) & 0xffffffffffffULL)
+#define OPROF_FRAME_SYMBOL(frame)		((__u32)((frame) >> 24) & 0xffffff)
+#define OPROF_FRAME_SYMBOL_OFFSET(frame)	((__u32)(frame) & 0xffffff)
+
+#define OPROF_SAMPLE_IDLE	0x01	/* taken in a CPU's idle task */
+#define OPROF_SAMPLE_TRUNCATED	0x02	/* the stack goes on beyond the last frame */
+#define OPROF_SAMPLE_FOLDED	0x04	/* the store was full: only the image is known */
+#define OPROF_SAMPLE_THREAD	0x08	/* pid and tid are set */
+#define OPROF_SAMPLE_CPU	0x10	/* cpu is set */
+
+/**
+ * struct oprof_sample_key - what tells samples apart, besides their frames
+ * @comm: the thread's name
+ * @event: the id of an &struct oprof_event_record
+ * @flags: OPROF_SAMPLE_*
+ * @depth: how many frames there are
+ * @cpu: the CPU's number
+ * @pid: the process, in the initial pid namespace
+ * @tid: the thread, likewise
+ */
+struct oprof_sample_key {
+	char comm[OPROF_COMM_SIZE];
+	__u16 event;
+	__u8 flags;
+	__u8 depth;
+	__u32 cpu;
+	__u32 pid;
+	__u32 tid;
+};
+
+/**
+ * struct oprof_samples_record - samples to add to any earlier ones like them
+ * @record: %OPROF_RECORD_SAMPLES
+ * @samples: how many
+ * @weight: the sum of their periods
+ * @key: what they have in common
+ * @frames: at least one, innermost first
+ */
+struct oprof_samples_record {
+	struct oprof_record record;
+	__u64 samples;
+	__u64 weight;
+	struct oprof_sample_key key;
+	__u64 frames[];
+};
+
+/**
+ * struct oprof_mapping - an executable range of a process's memory
+ * @start: its first address
+ * @end: the address after its last
+ * @frame: the image and offset at @start
+ */
+struct oprof_mapping {
+	__u64 start;
+	__u64 end;
+	__u64 frame;
+};
+
+/**
+ * struct oprof_mappings_record - the address space of a CPU's next snapshots
+ * @record: %OPROF_RECORD_MAPPINGS
+ * @cpu: which CPU
+ * @count: the length of @mappings
+ * @mappings: in ascending order
+ */
+struct oprof_mappings_record {
+	struct oprof_record record;
+	__u32 cpu;
+	__u32 count;
+	struct oprof_mapping mappings[];
+};
+
+/**
+ * struct oprof_snapshot_record - one sample, with a user stack to unwind
+ * @record: %OPROF_RECORD_SNAPSHOT
+ * @weight: its period
+ * @key: @key.cpu is always set; %OPROF_SAMPLE_TRUNCATED says that the user
+ *	stack is longer than the copy
+ * @machine: the task's ELF machine: EM_X86_64, EM_386 or EM_AARCH64
+ * @nr_regs: how many of @regs are set
+ * @stack_size: bytes copied, from the stack pointer up; pages that were not
+ *	in memory read as zeroes
+ * @pc: the user program counter
+ * @sp: the user stack pointer
+ * @pac_mask: bits to clear from each return address
+ * @regs: the user registers, by DWARF number
+ * @frames: any kernel frames, innermost first, and then the frame of @pc.
+ *	The copy of the stack follows them.
+ */
+struct oprof_snapshot_record {
+	struct oprof_record record;
+	__u64 weight;
+	struct oprof_sample_key key;
+	__u16 machine;
+	__u16 nr_regs;
+	__u32 stack_size;
+	__u64 pc;
+	__u64 sp;
+	__u64 pac_mask;
+	__u64 regs[OPROF_USER_REGS_MAX];
+	__u64 frames[];
+};
+
+/*
+ * Open the file behind an image record, given a pointer to its cookie. Returns
+ * a read-only, close-on-exec descriptor. ESTALE: the driver has let go of it.
+ */
+#define OPROF_IOC_OPEN_IMAGE	_IOW('o', 0xf0, __u64)
+
+#endif /* _UAPI_LINUX_OPROF_H */
