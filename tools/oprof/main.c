@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Picks a command by the first argument, or by the name that the program was run under. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "commands.h"
+#include "util/error.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;	/* NULL for OProfile's commands */
+} commands[] = {
+	{ "record",	cmd_record,	"profile a command or the whole system" },
+	{ "report",	cmd_report,	"show where the samples fell" },
+	{ "annotate",	cmd_annotate,	"show samples by source line and instruction" },
+	{ "diff",	cmd_diff,	"compare two recordings" },
+	{ "top",	cmd_top,	"show a live report" },
+	{ "export",	cmd_export,	"write a flame graph, folded stacks or pprof" },
+	{ "archive",	cmd_archive,	"make a recording self-contained" },
+	{ "list",	cmd_list,	"list the events that a CPU can count" },
+	{ "encode",	cmd_encode,	"show how events are encoded" },
+	{ "status",	cmd_status,	"show what the driver is doing" },
+	{ "start",	cmd_start,	"start recording in the background" },
+	{ "dump",	cmd_dump,	"bring the background recording up to date" },
+	{ "stop",	cmd_stop,	"end the background recording" },
+	{ "opcontrol",	cmd_opcontrol,	NULL },
+	{ "ophelp",	cmd_ophelp,	NULL },
+	{ "opreport",	cmd_opreport,	NULL },
+	{ "opannotate",	cmd_opannotate,	NULL },
+	{ "opgprof",	cmd_opgprof,	NULL },
+};
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(commands[i].name, name))
+			return &commands[i];
+	return NULL;
+}
+
+static void print_usage(FILE *out)
+{
+	fputs("Usage: oprof COMMAND [OPTION]...\n\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (commands[i].run && commands[i].summary)
+			fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
+	fputs("\nExamples:\n"
+	      "  sudo oprof record -- make\n"
+	      "  oprof report\n"
+	      "\n'oprof COMMAND --help' describes a command.\n", out);
+}
+
+static int run_command(const struct command *command, int argc, char **argv)
+{
+	if (!command->run)
+		die("'%s' is not in this build of oprof", command->name);
+	return command->run(argc, argv);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	const struct command *command = find_command(program_invocation_short_name);
+
+	if (command && !command->summary)
+		return run_command(command, argc, argv);
+
+	if (argc < 2) {
+		print_usage(stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[1], "--version")) {
+		puts("oprof " OPROF_VERSION);
+		return 0;
+	}
+	if (!strcmp(argv[1], "help") && argc > 2) {
+		argv[1] = argv[2];
+		argv[2] = "--help";
+	} else if (!strcmp(argv[1], "help") || !strcmp(argv[1], "--help") ||
+		   !strcmp(argv[1], "-h")) {
+		print_usage(stdout);
+		return 0;
+	}
+
+	command = find_command(argv[1]);
+	if (!command) {
+		pr_err("there is no command '%s'; 'oprof --help' lists them", argv[1]);
+		return EXIT_USAGE;
+	}
+	return run_command(command, argc - 1, argv + 1);
+}
+
+int main(int argc, char **argv)
+{
+	int status = dispatch(argc, argv);
+
+	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE)
+		die("cannot write to standard output: %m");
+	return status;
+}

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A profile in memory: what the recorder builds, and what every input loads into.
+ *
+ * It is a set of arrays that refer to each other by position, and no array holds
+ * the same thing twice. A stack is a context (event and task) and a list of
+ * places; a place is an image and an offset. So a view can name each place once.
+ * Adding to a profile may move the arrays, but never changes a position.
+ *
+ * A zeroed profile is empty. Names are raw bytes: escape them on the way out.
+ */
+#ifndef OPROF_RECORDING_PROFILE_H
+#define OPROF_RECORDING_PROFILE_H
+
+#include <linux/oprof.h>
+
+#include "util/base.h"
+#include "util/hash.h"
+
+#define PROFILE_DEFAULT_PATH	"oprof.data"
+#define PROFILE_DEPTH_MAX	1024
+#define PROFILE_NO_SYMBOL	UINT32_MAX
+#define PROFILE_NO_OFFSET	(~0ULL)
+
+/* What is not known is NULL or 0. Of several inputs the first speaks, but durations add up. */
+struct profile_system {
+	char *release;		/* as from uname -r */
+	char *machine;		/* as from uname -m */
+	char *hostname;
+	char *cpu_type;
+	char *command;		/* the command line that was run */
+	char *scope;		/* in words: "all processes", "process 12", ... */
+	char *call_graph;	/* "fp" or "dwarf" */
+	u64 backtrace_depth;
+	u64 nr_cpus;
+	u64 start_time;		/* nanoseconds since 1970 */
+	u64 duration;		/* nanoseconds */
+};
+
+/* The fields of counters/N/status. Only @name is sure not to be NULL. */
+struct profile_event {
+	char *name;
+	char *source;
+	char *note;		/* why the default event is the timer */
+	char *not_counting;	/* a list of CPUs, or "none" */
+	char *silent;		/* likewise */
+	u64 config;
+	u64 config1;
+	u64 precise;
+	u64 count;
+	u64 frequency;
+	u64 kernel;
+	u64 user;
+	/* These add up over inputs. */
+	u64 events;
+	u64 samples;
+	u64 weight;
+	u64 time_enabled;
+	u64 time_running;
+	u64 throttled;
+};
+
+/* One file of oprofilefs's stats/. */
+struct profile_stat {
+	char *name;
+	u64 value;
+};
+
+/* See struct oprof_image_record. Two files that had the same path are two images. */
+struct profile_image {
+	char *name;
+	enum oprof_image_kind kind;
+	u32 build_id_size;
+	u8 build_id[OPROF_BUILD_ID_MAX];
+	u64 file_size;
+	s64 mtime_sec;
+	u32 mtime_nsec;
+	u32 pid;
+	u32 ns_pid;
+};
+
+/* A function of the kernel or a module. */
+struct profile_symbol {
+	char *name;
+	u32 length;		/* 0 if not known */
+};
+
+struct profile_place {
+	u32 image;
+	u32 symbol;		/* or PROFILE_NO_SYMBOL */
+	/*
+	 * From the start of @symbol, if there is one; otherwise as enum oprof_image_kind
+	 * says. PROFILE_NO_OFFSET when only the image or only the symbol is known.
+	 */
+	u64 offset;
+};
+
+struct profile_context {
+	char comm[OPROF_COMM_SIZE];	/* ends in a NUL */
+	u32 event;
+	u32 flags;			/* OPROF_SAMPLE_* */
+	u32 cpu;			/* these three are 0 unless @flags says that they are set */
+	u32 pid;
+	u32 tid;
+};
+
+struct profile_stack {
+	u64 samples;
+	u64 weight;
+	u32 context;
+	u32 depth;		/* at least 1 */
+	size_t first_frame;	/* see profile_frames() */
+};
+
+struct profile {
+	struct profile_system system;
+	struct profile_event *events;
+	struct profile_stat *stats;
+	struct profile_image *images;
+	struct profile_symbol *symbols;
+	struct profile_place *places;
+	struct profile_context *contexts;
+	struct profile_stack *stacks;
+	u32 *frames;
+	char **directories;	/* the recordings that were loaded */
+	u32 nr_events, nr_stats, nr_images, nr_symbols, nr_places, nr_contexts, nr_stacks;
+	u32 nr_directories;
+	size_t nr_frames;
+
+	bool incomplete;	/* an input was damaged, cut short or still being written */
+	bool samples_estimated;	/* an input had only weights, as "stacks" does */
+
+	struct hash_index event_index, stat_index, image_index, symbol_index;
+	struct hash_index place_index, context_index, stack_index;
+};
+
+/* A stack's places, innermost first. */
+static inline const u32 *profile_frames(const struct profile *profile,
+					const struct profile_stack *stack)
+{
+	return &profile->frames[stack->first_frame];
+}
+
+/*
+ * Add a recording, or the text of "profile" or "stacks" ("-" is standard input).
+ * A damaged input gives what can be saved and a warning. Returns -1, having said
+ * why, if nothing can be read.
+ */
+int profile_load(struct profile *profile, const char *path);
+void profile_free(struct profile *profile);
+
+/* 0 if there is no such statistic. */
+u64 profile_stat(const struct profile *profile, const char *name);
+
+/* Each of these finds its argument or adds a copy, and returns the position. */
+u32 profile_add_event(struct profile *profile, const char *name);
+u32 profile_add_stat(struct profile *profile, const char *name);
+u32 profile_add_image(struct profile *profile, const struct profile_image *image);
+u32 profile_add_symbol(struct profile *profile, const char *name, u32 length);
+u32 profile_add_place(struct profile *profile, struct profile_place place);
+u32 profile_add_context(struct profile *profile, const struct profile_context *context);
+/* A new stack has no samples yet. */
+u32 profile_add_stack(struct profile *profile, u32 context, const u32 *places, u32 depth);
+
+#endif

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "util/alloc.h"
+#include "util/hash.h"
+
+#define FIRST_SIZE 64
+
+u32 hash_bytes(const void *bytes, size_t size)
+{
+	const u8 *next = bytes;
+	u32 hash = size;
+	u64 word;
+
+	for (; size >= sizeof(word); size -= sizeof(word), next += sizeof(word)) {
+		memcpy(&word, next, sizeof(word));
+		hash = hash_mix(hash, word);
+	}
+	for (word = 0; size; size--)
+		word = word << 8 | *next++;
+	return hash_mix(hash, word);
+}
+
+u32 hash_string(const char *text)
+{
+	return hash_bytes(text, strlen(text));
+}
+
+static void place(struct hash_slot *slots, u32 mask, struct hash_slot slot)
+{
+	u32 probe = slot.hash & mask;
+
+	while (slots[probe].position)
+		probe = (probe + 1) & mask;
+	slots[probe] = slot;
+}
+
+static void grow(struct hash_index *index)
+{
+	size_t old_size = index->slots ? (size_t)index->mask + 1 : 0;
+	size_t size = old_size ? 2 * old_size : FIRST_SIZE;
+	struct hash_slot *slots = xcalloc(size, sizeof(*slots));
+
+	for (size_t i = 0; i < old_size; i++)
+		if (index->slots[i].position)
+			place(slots, size - 1, index->slots[i]);
+	free(index->slots);
+	index->slots = slots;
+	index->mask = size - 1;
+}
+
+void hash_add(struct hash_index *index, u32 hash, u32 position)
+{
+	if (index->used >= index->mask / 2)
+		grow(index);
+	place(index->slots, index->mask, (struct hash_slot){ hash, position + 1 });
+	index->used++;
+}
+
+void hash_free(struct hash_index *index)
+{
+	free(index->slots);
+	*index = (struct hash_index){};
+}
