@@ -37,6 +37,21 @@ u64 profile_stat(const struct profile *profile, const char *name)
 	return 0;
 }
 
+void profile_merge_status(struct profile *profile, const struct profile *part)
+{
+	fields_merge(system_fields, &profile->system, &part->system);
+	for (u32 i = 0; i < part->nr_events; i++) {
+		u32 event = profile_add_event(profile, part->events[i].name);
+
+		fields_merge(event_fields, &profile->events[event], &part->events[i]);
+	}
+	for (u32 i = 0; i < part->nr_stats; i++) {
+		u32 stat = profile_add_stat(profile, part->stats[i].name);
+
+		profile->stats[stat].value += part->stats[i].value;
+	}
+}
+
 static bool same_image(const struct profile_image *a, const struct profile_image *b)
 {
 	if (a->kind != b->kind || a->pid != b->pid || strcmp(a->name, b->name) != 0 ||

@@ -142,12 +142,15 @@ static inline const u32 *profile_frames(const struct profile *profile,
 }
 
 /*
- * Add a recording, or the text of "profile" or "stacks" ("-" is standard input).
- * A damaged input gives what can be saved and a warning. Returns -1, having said
- * why, if nothing can be read.
+ * Add a recording, or a copy of "profile", "stacks" or "buffer" ("-" is standard
+ * input). A damaged input gives what can be saved and a warning. Returns -1, having
+ * said why, if nothing can be read.
  */
 int profile_load(struct profile *profile, const char *path);
 void profile_free(struct profile *profile);
+
+/* Add @part's system facts, events and statistics, but not its samples. */
+void profile_merge_status(struct profile *profile, const struct profile *part);
 
 /* 0 if there is no such statistic. */
 u64 profile_stat(const struct profile *profile, const char *name);

@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "recording/stream.h"
+#include "util/alloc.h"
+
+#define UNPLACED	UINT32_MAX
+#define PAGE_ENTRIES	256
+#define SYMBOL_ID_MAX	0xffffff
+
+/*
+ * What one of the driver's ids stands for. It enters the profile with the first
+ * sample that needs it, and again after each stream_switch().
+ */
+struct definition {
+	char *name;		/* NULL if the id is not in use */
+	union {
+		struct profile_image *image;
+		u32 length;
+	};
+	u32 position;
+};
+
+struct id_table {
+	struct definition **pages;
+	u32 nr_pages;
+};
+
+enum { EVENTS, IMAGES, SYMBOLS, NR_TABLES };
+
+struct stream {
+	struct profile *profile;
+	struct stream_hooks hooks;
+	void *data;
+	struct id_table tables[NR_TABLES];
+	struct oprof_sample_key last_key;
+	u32 last_context;
+	bool has_header;
+	const char *fault;
+};
+
+static inline struct definition *lookup(const struct id_table *table, u32 id)
+{
+	struct definition *page;
+
+	if (id / PAGE_ENTRIES >= table->nr_pages)
+		return NULL;
+	page = table->pages[id / PAGE_ENTRIES];
+	return page && page[id % PAGE_ENTRIES].name ? &page[id % PAGE_ENTRIES] : NULL;
+}
+
+static struct definition *define(struct id_table *table, u32 id, const char *name)
+{
+	struct definition **page, *definition;
+
+	while (table->nr_pages <= id / PAGE_ENTRIES)
+		*array_push(table->pages, table->nr_pages) = NULL;
+	page = &table->pages[id / PAGE_ENTRIES];
+	if (!*page)
+		*page = xcalloc(PAGE_ENTRIES, sizeof(**page));
+
+	definition = &(*page)[id % PAGE_ENTRIES];
+	free(definition->name);
+	definition->name = xstrdup(name);
+	definition->position = UNPLACED;
+	return definition;
+}
+
+static bool ends_in_record(const struct oprof_record *record, const char *text)
+{
+	size_t offset = text - (const char *)record;
+
+	return offset < record->size && memchr(text, '\0', record->size - offset);
+}
+
+static const char *decode_header(struct stream *stream, const struct oprof_header_record *header)
+{
+	if (header->record.size < sizeof(*header) || header->magic != OPROF_BUFFER_MAGIC)
+		return "the header is not oprof's";
+	if (header->version != OPROF_ABI_VERSION)
+		return "it is of a version that this oprof does not know";
+	stream->has_header = true;
+	return NULL;
+}
+
+static const char *decode_event(struct stream *stream, const struct oprof_event_record *event)
+{
+	if (event->record.size < sizeof(*event) || !ends_in_record(&event->record, event->name) ||
+	    event->id > UINT16_MAX)
+		return "an event record is malformed";
+	define(&stream->tables[EVENTS], event->id, event->name);
+	stream->last_context = UNPLACED;
+	return NULL;
+}
+
+static const char *decode_image(struct stream *stream, const struct oprof_image_record *record)
+{
+	struct definition *definition;
+
+	if (!ends_in_record(&record->record, record->name) ||
+	    record->build_id_size > OPROF_BUILD_ID_MAX)
+		return "an image record is malformed";
+
+	definition = define(&stream->tables[IMAGES], record->id, record->name);
+	if (!definition->image)
+		definition->image = xmalloc(sizeof(*definition->image));
+	*definition->image = (struct profile_image){
+		.name = definition->name,
+		.kind = record->kind <= OPROF_IMAGE_ANON ? record->kind : OPROF_IMAGE_UNKNOWN,
+		.build_id_size = record->build_id_size,
+		.file_size = record->file_size,
+		.mtime_sec = record->mtime_sec,
+		.mtime_nsec = record->mtime_nsec,
+		.pid = record->pid,
+		.ns_pid = record->ns_pid,
+	};
+	memcpy(definition->image->build_id, record->build_id, record->build_id_size);
+	if (stream->hooks.image)
+		stream->hooks.image(stream->data, record, definition->image);
+	return NULL;
+}
+
+static const char *decode_symbol(struct stream *stream, const struct oprof_symbol_record *symbol)
+{
+	if (!ends_in_record(&symbol->record, symbol->name) || symbol->id > SYMBOL_ID_MAX)
+		return "a symbol record is malformed";
+	define(&stream->tables[SYMBOLS], symbol->id, symbol->name)->length = symbol->length;
+	return NULL;
+}
+
+/* Records of one task tend to come together, so the last key is remembered. */
+static inline u32 place_context(struct stream *stream, const struct oprof_sample_key *key)
+{
+	struct oprof_sample_key wanted = *key;
+	struct profile_context context;
+	struct definition *event;
+
+	wanted.depth = 0;
+	if (stream->last_context != UNPLACED && !memcmp(&wanted, &stream->last_key, sizeof(wanted)))
+		return stream->last_context;
+
+	event = lookup(&stream->tables[EVENTS], key->event);
+	if (!event)
+		return UNPLACED;
+	if (event->position == UNPLACED)
+		event->position = profile_add_event(stream->profile, event->name);
+
+	context = (struct profile_context){
+		.event = event->position,
+		.flags = key->flags,
+		.cpu = key->cpu,
+		.pid = key->pid,
+		.tid = key->tid,
+	};
+	memcpy(context.comm, key->comm, sizeof(context.comm));
+	stream->last_key = wanted;
+	stream->last_context = profile_add_context(stream->profile, &context);
+	return stream->last_context;
+}
+
+static void place_in_kernel(struct stream *stream, u64 frame, struct profile_place *place)
+{
+	struct definition *symbol = lookup(&stream->tables[SYMBOLS], OPROF_FRAME_SYMBOL(frame));
+
+	if (!symbol)
+		return;
+	if (symbol->position == UNPLACED)
+		symbol->position = profile_add_symbol(stream->profile, symbol->name, symbol->length);
+	place->symbol = symbol->position;
+	place->offset = OPROF_FRAME_SYMBOL_OFFSET(frame);
+}
+
+static inline u32 place_frame(struct stream *stream, u64 frame, bool folded)
+{
+	struct definition *image = lookup(&stream->tables[IMAGES], OPROF_FRAME_IMAGE(frame));
+	struct profile_place place = { 0, PROFILE_NO_SYMBOL, PROFILE_NO_OFFSET };
+
+	if (!image) {
+		place.image = profile_add_image(stream->profile,
+						&(struct profile_image){ .name = "[unknown]" });
+		return profile_add_place(stream->profile, place);
+	}
+	if (image->position == UNPLACED)
+		image->position = profile_add_image(stream->profile, image->image);
+	place.image = image->position;
+
+	switch (folded ? OPROF_IMAGE_UNKNOWN : image->image->kind) {
+	case OPROF_IMAGE_UNKNOWN:
+		break;
+	case OPROF_IMAGE_KERNEL:
+	case OPROF_IMAGE_MODULE:
+		place_in_kernel(stream, frame, &place);
+		break;
+	default:
+		place.offset = OPROF_FRAME_OFFSET(frame);
+	}
+	return profile_add_place(stream->profile, place);
+}
+
+static inline const char *add_samples(struct stream *stream, const struct oprof_sample_key *key,
+				      const __u64 *frames, u32 depth, u64 samples, u64 weight)
+{
+	u32 context = place_context(stream, key), places[PROFILE_DEPTH_MAX], stack;
+
+	if (context == UNPLACED)
+		return "samples refer to an event that was never named";
+	for (u32 i = 0; i < depth; i++)
+		places[i] = place_frame(stream, frames[i], key->flags & OPROF_SAMPLE_FOLDED);
+
+	stack = profile_add_stack(stream->profile, context, places, depth);
+	stream->profile->stacks[stack].samples += samples;
+	stream->profile->stacks[stack].weight += weight;
+	if (stream->hooks.counted)
+		stream->hooks.counted(stream->data, stack, samples, weight);
+	return NULL;
+}
+
+static const char *decode_samples(struct stream *stream, const struct oprof_samples_record *record)
+{
+	if (record->record.size < sizeof(*record) || !record->key.depth ||
+	    record->record.size < sizeof(*record) + record->key.depth * sizeof(__u64))
+		return "a samples record is malformed";
+	return add_samples(stream, &record->key, record->frames, record->key.depth,
+			   record->samples, record->weight);
+}
+
+static const char *decode_mappings(struct stream *stream,
+				   const struct oprof_mappings_record *record)
+{
+	if (record->record.size < sizeof(*record) ||
+	    record->count > (record->record.size - sizeof(*record)) / sizeof(*record->mappings))
+		return "a mappings record is malformed";
+	if (stream->hooks.mappings)
+		stream->hooks.mappings(stream->data, record);
+	return NULL;
+}
+
+static const char *decode_snapshot(struct stream *stream,
+				   const struct oprof_snapshot_record *record)
+{
+	__u64 frames[PROFILE_DEPTH_MAX];
+	struct oprof_sample_key key;
+	bool truncated = true;
+	u32 depth = 0;
+
+	if (record->record.size < sizeof(*record) || !record->key.depth ||
+	    record->nr_regs > OPROF_USER_REGS_MAX || record->record.size <
+	    sizeof(*record) + record->key.depth * sizeof(__u64) + (u64)record->stack_size)
+		return "a snapshot record is malformed";
+
+	if (stream->hooks.unwind)
+		depth = stream->hooks.unwind(stream->data, record, frames, &truncated);
+	key = record->key;
+	key.flags &= ~OPROF_SAMPLE_TRUNCATED;
+	if (truncated || !depth)
+		key.flags |= OPROF_SAMPLE_TRUNCATED;
+	return add_samples(stream, &key, depth ? frames : record->frames, depth ?: key.depth, 1,
+			   record->weight);
+}
+
+static const char *decode_record(struct stream *stream, const struct oprof_record *record)
+{
+	if (!stream->has_header && record->type != OPROF_RECORD_HEADER)
+		return "it does not start with a header";
+
+	switch (record->type) {
+	case OPROF_RECORD_HEADER:
+		return decode_header(stream, (const void *)record);
+	case OPROF_RECORD_EVENT:
+		return decode_event(stream, (const void *)record);
+	case OPROF_RECORD_IMAGE:
+		return decode_image(stream, (const void *)record);
+	case OPROF_RECORD_SYMBOL:
+		return decode_symbol(stream, (const void *)record);
+	case OPROF_RECORD_SAMPLES:
+		return decode_samples(stream, (const void *)record);
+	case OPROF_RECORD_MAPPINGS:
+		return decode_mappings(stream, (const void *)record);
+	case OPROF_RECORD_SNAPSHOT:
+		return decode_snapshot(stream, (const void *)record);
+	default:
+		return NULL;
+	}
+}
+
+size_t stream_decode(struct stream *stream, const void *bytes, size_t size)
+{
+	size_t done = 0;
+
+	while (!stream->fault && size - done >= sizeof(struct oprof_record)) {
+		const struct oprof_record *record = (const void *)((const u8 *)bytes + done);
+
+		if (!record->size || record->size % 8 || record->size > OPROF_RECORD_MAX)
+			stream->fault = "a record has an impossible length";
+		else if (record->size > size - done)
+			break;
+		else
+			stream->fault = decode_record(stream, record);
+		if (!stream->fault)
+			done += record->size;
+	}
+	return done;
+}
+
+const char *stream_fault(const struct stream *stream)
+{
+	return stream->fault;
+}
+
+struct stream *stream_new(struct profile *profile, const struct stream_hooks *hooks, void *data)
+{
+	struct stream *stream = xcalloc(1, sizeof(*stream));
+
+	if (hooks)
+		stream->hooks = *hooks;
+	stream->data = data;
+	stream_switch(stream, profile);
+	return stream;
+}
+
+void stream_switch(struct stream *stream, struct profile *profile)
+{
+	stream->profile = profile;
+	stream->last_context = UNPLACED;
+	for (const struct id_table *table = stream->tables; table < stream->tables + NR_TABLES;
+	     table++)
+		for (u32 page = 0; page < table->nr_pages; page++)
+			for (u32 i = 0; table->pages[page] && i < PAGE_ENTRIES; i++)
+				table->pages[page][i].position = UNPLACED;
+}
+
+static void free_table(struct id_table *table, bool has_images)
+{
+	for (u32 page = 0; page < table->nr_pages; page++) {
+		for (u32 i = 0; table->pages[page] && i < PAGE_ENTRIES; i++) {
+			free(table->pages[page][i].name);
+			if (has_images)
+				free(table->pages[page][i].image);
+		}
+		free(table->pages[page]);
+	}
+	free(table->pages);
+}
+
+void stream_free(struct stream *stream)
+{
+	if (!stream)
+		return;
+	for (int i = 0; i < NR_TABLES; i++)
+		free_table(&stream->tables[i], i == IMAGES);
+	free(stream);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Decodes the buffer device's records into a profile. */
+#ifndef OPROF_RECORDING_STREAM_H
+#define OPROF_RECORDING_STREAM_H
+
+#include <sys/types.h>
+
+#include "recording/profile.h"
+
+/* Each is optional, and sees only records whose lengths have been checked. */
+struct stream_hooks {
+	/* May fill in more of @image's identity. */
+	void (*image)(void *data, const struct oprof_image_record *record,
+		      struct profile_image *image);
+	void (*mappings)(void *data, const struct oprof_mappings_record *record);
+	/* Returns how many of the PROFILE_DEPTH_MAX @frames it set. */
+	u32 (*unwind)(void *data, const struct oprof_snapshot_record *record, __u64 *frames,
+		      bool *truncated);
+	void (*counted)(void *data, u32 stack, u64 samples, u64 weight);
+};
+
+struct stream;
+
+struct stream *stream_new(struct profile *profile, const struct stream_hooks *hooks, void *data);
+/* From here on, add to @profile instead. The old one may have been freed. */
+void stream_switch(struct stream *stream, struct profile *profile);
+void stream_free(struct stream *stream);
+
+/*
+ * Decode the whole records at the start of @bytes, which is aligned to 8. Returns
+ * their length. After a bad one, stream_fault() says what is wrong with it.
+ */
+size_t stream_decode(struct stream *stream, const void *bytes, size_t size);
+const char *stream_fault(const struct stream *stream);
+
+#endif
