@@ -1,0 +1,164 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# "make vm": build what is stale, boot a guest and run a script in it. The
+# settings come from the environment; see Documentation/oprof/testing.rst.
+
+HERE=$(realpath "$(dirname "$0")")
+# shellcheck source=scripts/cache.sh
+. "$HERE/../../../../../scripts/cache.sh"
+# shellcheck source=scripts/debian.sh
+. "$TOP/scripts/debian.sh"
+# shellcheck source=scripts/kbuild.sh
+. "$TOP/scripts/kbuild.sh"
+# shellcheck source=scripts/sources.sh
+. "$TOP/scripts/sources.sh"
+# shellcheck source=tools/testing/selftests/oprof/qemu/kernel.sh
+. "$HERE/kernel.sh"
+# shellcheck source=tools/testing/selftests/oprof/qemu/initramfs.sh
+. "$HERE/initramfs.sh"
+shopt -s nullglob
+
+BUILD=$TOP/build
+: "${GUEST:=x86}" "${TIMEOUT:=1200}"
+KERNEL_COMPLAINT='WARNING:|BUG:|Oops|Kernel panic|INFO: (task|rcu|possible|trying)|kmemleak: [0-9]'
+
+check_settings()
+{
+	local guests=("$HERE"/guests/*.sh)
+
+	guests=("${guests[@]##*/}")
+	[ -f "$HERE/guests/$GUEST.sh" ] || die "GUEST=$GUEST is not one of: ${guests[*]%.sh}"
+	[[ -z ${SCRIPT:-} || -r $SCRIPT ]] || die "cannot read SCRIPT=$SCRIPT"
+	[[ $TIMEOUT =~ ^[0-9]+$ ]] || die "TIMEOUT=$TIMEOUT is not a number of seconds"
+}
+
+choose_shared_root()
+{
+	local packages
+
+	SHARED_ROOT=
+	if [ -n "${PACKAGES:-}" ]; then
+		read -ra packages <<<"$PACKAGES"
+		SHARED_ROOT=$(debian_root bookworm "$DEBIAN_ARCH" busybox dash "${packages[@]}")
+	elif [ "${HOSTFS:-0}" = 1 ]; then
+		[ "$TRIPLET" = "$(gcc -dumpmachine)" ] ||
+			die "$GUEST cannot run this machine's programs: use PACKAGES= instead of HOSTFS=1"
+		SHARED_ROOT=/
+	fi
+}
+
+# Guests of one checkout may run side by side, but take turns to build.
+build()
+{
+	mkdir -p "$BUILD/$GUEST"
+	exec 7>"$BUILD/$TRIPLET.lock"
+	flock 7
+	"${KERNEL[@]}"
+	add_test_modules
+	make_initramfs "$RUN/initramfs"
+	exec 7>&-
+}
+
+add_port()
+{
+	QEMU+=(-chardev "file,id=$1,path=$RUN/$1" -device "virtserialport,chardev=$1,name=$1")
+}
+
+describe_machine()
+{
+	BOOT_ARGS+=" loglevel=5 panic=-1 oops=panic panic_on_warn=1"
+	BOOT_ARGS+=" rcupdate.rcu_cpu_stall_timeout=120"
+	if [ "${ICOUNT:-0}" = 1 ]; then
+		QEMU+=(-icount "shift=0,sleep=off")
+		BOOT_ARGS+=" nokaslr"
+		: "${SMP:=1}"
+	fi
+	QEMU+=(-accel tcg -nic none -nodefaults -no-user-config -display none -no-reboot
+		-smp "${SMP:-2}" -m "${MEM:-1024}" -kernel "$IMAGE" -initrd "$RUN/initramfs"
+		-append "$BOOT_ARGS ${APPEND:-}" -serial "file:$RUN/console"
+		-device "virtio-serial-$VIRTIO_BUS")
+	add_port verdict
+	add_port files
+	[ -z "$SHARED_ROOT" ] || QEMU+=(-device "virtio-9p-$VIRTIO_BUS,fsdev=root,mount_tag=root"
+		-fsdev "local,id=root,path=$SHARED_ROOT,security_model=none,readonly=on,multidevs=remap")
+}
+
+boot_script()
+{
+	mkfifo "$RUN/output"
+	add_port output
+	cat "$RUN/output" &
+	# Held open so that the relay ends even if QEMU never starts.
+	exec 6>"$RUN/output"
+	timeout --foreground -k 10 "$TIMEOUT" "${QEMU[@]}" </dev/null 2>"$RUN/qemu" &
+	qemu_pid=$!
+	wait $qemu_pid || qemu_status=$?
+	qemu_pid=
+	exec 6>&-
+	wait
+}
+
+boot_shell()
+{
+	"${QEMU[@]}" -chardev stdio,id=shell,signal=off -device virtconsole,chardev=shell \
+		2>"$RUN/qemu" || qemu_status=$?
+}
+
+# fail WHY: with what QEMU and the kernel had to say.
+fail()
+{
+	cat "$RUN/qemu" >&2
+	if [ -s "$RUN/console" ]; then
+		cp "$RUN/console" "$BUILD/$GUEST/console.log"
+		tail -n 100 "$RUN/console" >&2
+		die "$GUEST: $1; the console is in $BUILD/$GUEST/console.log"
+	fi
+	die "$GUEST: $1"
+}
+
+judge()
+{
+	local status
+
+	if [[ -n ${OUT:-} && -s $RUN/verdict ]]; then
+		mkdir -p "$OUT"
+		tar -x --no-same-owner --warning=no-timestamp -C "$OUT" -f "$RUN/files"
+	fi
+	[ "$qemu_status" != 124 ] || fail "no result after $TIMEOUT seconds (TIMEOUT=)"
+	[ "$qemu_status" = 0 ] || fail "QEMU failed"
+	[ -s "$RUN/verdict" ] || fail "the guest died"
+	# Stock kernels warn of the emulated CPU's flaws while they boot.
+	! grep -qE "$KERNEL_COMPLAINT" <(sed -n '/oprof-vm: booted/,$p' "$RUN/console") ||
+		fail "the kernel warned"
+	status=$(<"$RUN/verdict")
+	exit "$status"
+}
+
+clean_up()
+{
+	[ -z "$qemu_pid" ] || kill "$qemu_pid"
+	rm -rf "$RUN"
+}
+
+check_settings
+# shellcheck source=tools/testing/selftests/oprof/qemu/guests/x86.sh
+. "$HERE/guests/$GUEST.sh"
+"$TOP/scripts/setup.sh" build vm "$PACKAGE_LIST"
+
+qemu_pid=
+qemu_status=0
+RUN=$(mktemp -d -t oprof-vm.XXXXXX)
+trap clean_up EXIT
+ROOT=$RUN/root
+printf -v NOW '%(%s)T'
+
+choose_shared_root
+build
+describe_machine
+if [ -n "${SCRIPT:-}" ]; then
+	boot_script
+else
+	boot_shell
+fi
+judge
