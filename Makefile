@@ -49,7 +49,7 @@ vm:
 	@$(selftests)/qemu/vm.sh
 
 try:
-	@$(selftests)/qemu/try.sh
+	@HOSTFS=1 SCRIPT=$(selftests)/qemu/try.sh ARGS='"$$HOST_PWD" "$$CMD"' $(selftests)/qemu/vm.sh
 
 check:
 	@scripts/setup.sh build vm check

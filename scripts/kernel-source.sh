@@ -1,0 +1,11 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# kernel-source.sh [VERSION]: print the path of a cached, pristine kernel tree.
+
+# shellcheck source=scripts/cache.sh
+. "$(dirname "$0")/cache.sh"
+# shellcheck source=scripts/debian.sh
+. "$TOP/scripts/debian.sh"
+
+kernel_source "${1:-6.12}"

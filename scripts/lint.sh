@@ -1,0 +1,142 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# lint.sh [FILE|FOLDER...]: every static check that applies to those files, or to
+# the whole project. Any warning is a failure.
+
+# shellcheck source=scripts/cache.sh
+. "$(dirname "$0")/cache.sh"
+# shellcheck source=scripts/debian.sh
+. "$TOP/scripts/debian.sh"
+# shellcheck source=scripts/sources.sh
+. "$TOP/scripts/sources.sh"
+
+cd "$TOP"
+STAGE=$TOP/build/lint
+failed=()
+
+# choose REGEX [EXCEPT-REGEX]: set "chosen" to the matching files; false if none.
+choose()
+{
+	mapfile -t chosen < <(printf '%s\n' "${files[@]}" | grep -E "$1" | grep -vE "${2:-^$}")
+	[ ${#chosen[@]} -gt 0 ]
+}
+
+# expect_silence NAME COMMAND...
+expect_silence()
+{
+	local name=$1 output
+
+	shift
+	echo "  LINT    $name"
+	output=$("$@" 2>&1) && [ -z "$output" ] && return
+	echo "$output"
+	failed+=("$name")
+}
+
+# in_parallel XARGS-OPTION... COMMAND...: over the chosen files.
+in_parallel()
+{
+	printf '%s\0' "${chosen[@]}" | xargs -0 -P "$JOBS" "$@"
+}
+
+# checkpatch OPTION...
+checkpatch()
+{
+	in_parallel -n 8 "$linux/scripts/checkpatch.pl" --root "$linux" --quiet --terse --no-summary \
+		--show-types --file "$@"
+}
+
+# kbuild_checks FOLDER ARG...: sparse and W=1 on the chosen files of a module.
+kbuild_checks()
+{
+	local headers objects=("${chosen[@]#"$1/"}")
+
+	headers=$(stock_headers bookworm amd64 6.12-amd64)
+	objects=("${objects[@]/%.c/.o}")
+	(cd "$STAGE/$1" && rm -f "${objects[@]}")
+	make -s -k -C "$headers/build" -j"$JOBS" M="$STAGE/$1" W=1 C=2 \
+		"${@:2}" "${objects[@]}" 2>&1 | sed "s|$STAGE/||g"
+}
+
+check_driver()
+{
+	stage_driver "$STAGE"
+	kbuild_checks drivers/oprof CONFIG_OPROF=m
+}
+
+check_test_modules()
+{
+	local names=("${chosen[@]##*/}")
+
+	copy_sources "$SELFTESTS/modules" "$STAGE/$SELFTESTS/modules"
+	echo "obj-m := ${names[*]/%.c/.o}" >"$STAGE/$SELFTESTS/modules/Kbuild"
+	kbuild_checks "$SELFTESTS/modules"
+}
+
+# clang_tidy FLAG...
+clang_tidy()
+{
+	in_parallel -I{} clang-tidy --quiet {} -- -std=gnu11 -Wall -Wextra \
+		-Wno-unused-parameter "$@" 2>&1 | sed -E '/^[0-9]+ warnings? generated/d'
+}
+
+tool_flags()
+{
+	make -s -C tools/oprof O="$STAGE/tool" print-oprof-cppflags
+}
+
+tidy_tool()
+{
+	local flags
+
+	read -ra flags < <(tool_flags)
+	clang_tidy "${flags[@]}"
+}
+
+# A test may be compiled with parts of the tool or of the driver.
+tidy_tests()
+{
+	local flags
+
+	read -ra flags < <(tool_flags)
+	clang_tidy "${flags[@]}" -U_GNU_SOURCE -D_GNU_SOURCE= -I. -Idrivers/oprof -I"$SELFTESTS" \
+		-isystem "$linux/tools/testing/selftests"
+}
+
+mapfile -t files < <(git ls-files --cached --others --exclude-standard -- "$@" |
+	xargs -rd '\n' ls -d 2>/dev/null)
+[ ${#files[@]} -gt 0 ] || die "the project has no such files: $*"
+linux=$(kernel_source 6.12)
+mkdir -p "$STAGE"
+exec 7>"$STAGE.lock"
+flock 7
+
+KERNEL_CODE="^(drivers|include|$SELFTESTS/modules)/"
+HOST_PROGRAMS='^drivers/oprof/tablegen/'
+# Advice to use what only the kernel has.
+NOT_IN_USER_SPACE=PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,VOLATILE,STRCPY,STRNCPY
+NOT_IN_USER_SPACE+=,SSCANF_TO_KSTRTO,CAMELCASE,PREFER_FALLTHROUGH,ARRAY_SIZE,BIT_MACRO,NEW_TYPEDEFS
+
+choose "$KERNEL_CODE(.*\.[ch]|.*Kconfig.*)$" "$HOST_PROGRAMS" &&
+	expect_silence "checkpatch --strict" checkpatch --strict
+choose "(^tools/|$HOST_PROGRAMS).*\.[ch]$" "^$SELFTESTS/modules/" &&
+	expect_silence "checkpatch, user space" checkpatch --ignore "$NOT_IN_USER_SPACE"
+choose "^(drivers|include)/.*\.[ch]$" &&
+	expect_silence kernel-doc "$linux/scripts/kernel-doc" -none "${chosen[@]}"
+choose '^drivers/.*\.c$' "$HOST_PROGRAMS" &&
+	expect_silence "sparse and W=1" check_driver
+choose "^$SELFTESTS/modules/.*\.c$" &&
+	expect_silence "sparse and W=1, test modules" check_test_modules
+choose '^tools/oprof/.*\.c$' &&
+	expect_silence "clang-tidy, tool" tidy_tool
+choose "($HOST_PROGRAMS|^$SELFTESTS/).*\.c$" '/modules/|_i386\.c$' &&
+	expect_silence "clang-tidy, tests and table compiler" tidy_tests
+choose '\.sh$|^\.ci/run$' &&
+	expect_silence shellcheck in_parallel -n 8 shellcheck -x -f gcc -P "SCRIPTDIR:$SELFTESTS"
+choose '\.py$' &&
+	expect_silence flake8 flake8 --max-line-length=100 "${chosen[@]}"
+choose '\.py$' "^$SELFTESTS/host/" &&
+	expect_silence mypy mypy --strict --no-error-summary --cache-dir="$STAGE/mypy" "${chosen[@]}"
+
+[ ${#failed[@]} = 0 ] || die "not clean: $(printf '%s; ' "${failed[@]}")"

@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Which tests there are, and where each is to run."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+SELFTESTS = Path(__file__).resolve().parent.parent
+TOP = SELFTESTS.parents[3]
+HOST = 'host'
+GUESTS = sorted(path.stem for path in (SELFTESTS / 'qemu/guests').glob('*.sh'))
+# Unless they are asked for, the other guests run only the tests that name them.
+USUAL_GUESTS = ['arm64', 'x86', 'x86-old']
+
+
+class PlanError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Boot:
+    """One boot of a guest, with settings for "make vm", and its tests."""
+    guest: str
+    settings: tuple[str, ...]
+    tests: list[Path]
+
+
+@dataclass(frozen=True)
+class HostRun:
+    """One run of a host test, perhaps about a guest that it boots itself."""
+    test: Path
+    guest: str | None
+
+
+def _header(test: Path, key: str) -> list[list[str]]:
+    """The words of each comment line of the form "KEY: words"."""
+    lines = re.findall(rf'^[ /*#]+{key}:(.*?)(?:\*/)?$', test.read_text(), re.MULTILINE)
+    return [shlex.split(line) for line in lines]
+
+
+def _refuse_unknown(where: str, names: list[str], known: list[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise PlanError(f'{where}: {name} is not one of: {" ".join(known)}')
+
+
+def _named_guests(test: Path) -> list[str]:
+    guests = [guest for line in _header(test, 'Guests') for guest in line]
+    _refuse_unknown(test.name, guests, GUESTS)
+    return guests
+
+
+def _boot_settings(test: Path, guest: str) -> list[tuple[str, ...]]:
+    runs = []
+    for line in _header(test, 'Boot'):
+        only = [word.removeprefix('GUEST=') for word in line if word.startswith('GUEST=')]
+        _refuse_unknown(test.name, only, GUESTS)
+        if not only or guest in only:
+            runs.append(tuple(sorted(word for word in line if not word.startswith('GUEST='))))
+    return runs or [()]
+
+
+def _find_tests(names: list[str]) -> list[Path]:
+    patterns = ['*_test.c', '*_test.sh', 'host/*_test.c', 'host/*_test.sh', 'host/*_test.py']
+    tests = sorted(path for pattern in patterns for path in SELFTESTS.glob(pattern))
+    wanted = [Path(name).stem.removesuffix('_test') + '_test' for name in names]
+    _refuse_unknown('TESTS', wanted, [test.stem for test in tests])
+    return [test for test in tests if not wanted or test.stem in wanted]
+
+
+def make_plan(names: list[str], asked: list[str]) -> tuple[list[Boot], list[HostRun]]:
+    _refuse_unknown('GUESTS', asked, [HOST] + GUESTS)
+    boots: dict[tuple[str, tuple[str, ...]], list[Path]] = {}
+    host_runs = []
+    for test in _find_tests(names):
+        named = _named_guests(test)
+        if named:
+            places = [guest for guest in named if not asked or guest in asked]
+        elif test.parent != SELFTESTS:
+            places = [HOST] if not asked or HOST in asked else []
+        else:
+            places = [guest for guest in asked or USUAL_GUESTS if guest != HOST]
+        for place in places:
+            if test.parent != SELFTESTS:
+                host_runs.append(HostRun(test, None if place == HOST else place))
+                continue
+            for settings in _boot_settings(test, place):
+                boots.setdefault((place, settings), []).append(test)
+    # The longest jobs go first, so that no core idles at the end.
+    return (sorted((Boot(*key, tests) for key, tests in boots.items()),
+                   key=lambda boot: -len(boot.tests)),
+            sorted(host_runs, key=lambda run: run.guest is None))

@@ -1,0 +1,170 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""Run the tests, in guests and on the host, and report them as one KTAP document."""
+
+import argparse
+import fcntl
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from pathlib import Path
+
+from plan import HOST, SELFTESTS, TOP, Boot, HostRun, PlanError, make_plan
+from verdict import FAILED, PASSED, SKIPPED, Case, allowed_skips, judge
+
+TRIPLET = subprocess.check_output(['gcc', '-dumpmachine'], text=True).strip()
+BUILD = TOP / 'build' / TRIPLET
+LOGS = TOP / 'build/logs'
+JOBS = int(os.environ.get('JOBS') or len(os.sched_getaffinity(0)))
+# A host test may have to wait for a kernel to be built.
+HOST_TEST_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Result:
+    title: str
+    cases: list[Case]
+    output: str
+
+
+def capture(command: list[str | Path], cwd: str | Path = TOP, **env: str) -> tuple[str, int]:
+    done = subprocess.run(command, cwd=cwd, env=os.environ | env, stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                          errors='backslashreplace', check=False)
+    return done.stdout, done.returncode
+
+
+def result_of(test: Path, place: str, title: str, output: str, status: int | None) -> Result:
+    skips = allowed_skips(SELFTESTS / 'skips' / place, test.stem)
+    return Result(f'{title}: {test.stem}', judge(output, status, skips), output)
+
+
+def run_boot(boot: Boot) -> list[Result]:
+    title = ' '.join((boot.guest, *boot.settings))
+    log, status = capture(['make', '-s', 'vm', f'GUEST={boot.guest}', *boot.settings,
+                           f'SCRIPT={SELFTESTS}/runner/guest.sh',
+                           'TESTS=' + ' '.join(test.stem for test in boot.tests),
+                           'ARGS=' + ' '.join(test.name for test in boot.tests)])
+    results = []
+    for test in boot.tests:
+        name = re.escape(test.name)
+        found = re.search(rf'^@@ begin {name}\n(.*?)(?:\n@@ end {name} (\d+)$|\Z)', log,
+                          re.MULTILINE | re.DOTALL)
+        output, code = found.groups() if found else ('', None)
+        results.append(result_of(test, boot.guest, title, output, int(code) if code else None))
+    if status:
+        results.append(Result(f'{title}: the guest', [Case('make vm', FAILED)],
+                              log.rpartition('\n@@ ')[2]))
+    return results
+
+
+def run_on_host(run: HostRun) -> list[Result]:
+    interpreters: dict[str, list[str | Path]] = {
+        '.c': [BUILD / 'selftests/host' / run.test.stem],
+        '.sh': ['bash', run.test],
+        '.py': [sys.executable, run.test],
+    }
+    with tempfile.TemporaryDirectory(prefix='oprof-test.') as scratch:
+        output, status = capture(
+            ['timeout', '--foreground', str(HOST_TEST_SECONDS), *interpreters[run.test.suffix]],
+            cwd=scratch, PWD=scratch, GUEST=run.guest or '', OPROF=f'{BUILD}/bin/oprof',
+            OPROF_TOP=str(TOP), OPROF_SELFTESTS=str(SELFTESTS),
+            OPROF_WORKLOADS=f'{BUILD}/selftests', PATH=f'{BUILD}/bin:{os.environ["PATH"]}')
+    title = f'{HOST} and {run.guest}' if run.guest else HOST
+    return [result_of(run.test, run.guest or HOST, title, output, status)]
+
+
+def build_for_host(runs: list[HostRun]) -> None:
+    programs = {f'{BUILD}/selftests/host/{run.test.stem}' for run in runs
+                if run.test.suffix == '.c'}
+    source = subprocess.check_output([TOP / 'scripts/kernel-source.sh'], text=True).strip()
+    make = ['make', '-s', f'-j{JOBS}', f'CC={TRIPLET}-gcc', '-C']
+    BUILD.mkdir(parents=True, exist_ok=True)
+    # The same objects, and so the same lock, as the x86 guests'.
+    with open(f'{BUILD}.lock', 'w') as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        subprocess.run([*make, f'{TOP}/tools/oprof', f'O={BUILD}/tool', 'REPORT=1',
+                        f'prefix={BUILD}', 'install-bin', 'install-links'], check=True)
+        subprocess.run([*make, str(SELFTESTS), f'OUTPUT={BUILD}/selftests', f'KSRC={source}',
+                        'workloads', *programs], check=True)
+
+
+def timed(job: Boot | HostRun) -> tuple[list[Result], float]:
+    start = time.monotonic()
+    results = run_boot(job) if isinstance(job, Boot) else run_on_host(job)
+    return results, time.monotonic() - start
+
+
+def has_failed(result: Result) -> bool:
+    return any(case.outcome == FAILED for case in result.cases)
+
+
+def print_result(number: int, result: Result, verbose: bool) -> None:
+    print(f'  KTAP version 1\n  # Subtest: {result.title}\n  1..{len(result.cases)}')
+    if verbose or has_failed(result):
+        for line in result.output.splitlines():
+            print('  #', line.removeprefix('# '))
+    for index, case in enumerate(result.cases, 1):
+        note = f' # SKIP {case.note}' if case.outcome == SKIPPED else \
+            f' # {case.note}' if case.note else ''
+        print(f'  {"not ok" if case.outcome == FAILED else "ok"} {index} {case.name}{note}')
+    print(f'{"not ok" if has_failed(result) else "ok"} {number} {result.title}', flush=True)
+
+
+def run_all(jobs: list[Boot | HostRun], verbose: bool) -> list[Result]:
+    everything = []
+    LOGS.mkdir(parents=True, exist_ok=True)
+    print('KTAP version 1', flush=True)
+    pool = ThreadPoolExecutor(JOBS)
+    try:
+        for future in as_completed([pool.submit(timed, job) for job in jobs]):
+            results, seconds = future.result()
+            for result in results:
+                everything.append(result)
+                print_result(len(everything), result, verbose)
+                (LOGS / re.sub(r'[^\w=-]+', '.', result.title)).write_text(result.output)
+            print(f'# {seconds:.0f} s for the last {len(results)}', flush=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    print(f'1..{len(everything)}')
+    return everything
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument('--guests', default='', help='names of guests, and "host"')
+    parser.add_argument('tests', nargs='*')
+    args = parser.parse_args()
+    verbose = os.environ.get('V') == '1'
+    # What "make check" was given must not reach the tests' own calls of make.
+    for name in 'MAKEFLAGS', 'MAKELEVEL', 'MFLAGS', 'TESTS', 'GUESTS', 'V':
+        os.environ.pop(name, None)
+
+    try:
+        boots, host_runs = make_plan(args.tests, args.guests.split())
+        if not boots and not host_runs:
+            raise PlanError('none of those tests runs in those guests')
+        if host_runs:
+            build_for_host(host_runs)
+    except (PlanError, subprocess.CalledProcessError) as error:
+        sys.exit(f'make check: {error}')
+
+    results = run_all([*boots, *host_runs], verbose)
+    for result in results:
+        for case in result.cases:
+            if case.outcome == FAILED:
+                print(f'# FAILED {result.title}: {case.name}')
+    totals = Counter(case.outcome for result in results for case in result.cases)
+    print(f'{totals[PASSED]} passed, {totals[FAILED]} failed'
+          + (f', {totals[SKIPPED]} skipped' if totals[SKIPPED] else ''))
+    return 1 if totals[FAILED] else 0
+
+
+if __name__ == '__main__':
+    sys.exit(main())
