@@ -6,6 +6,7 @@
 set -euo pipefail
 shopt -s inherit_errexit
 
+# shellcheck disable=SC2034 # for the scripts that source this
 TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/oprof
 JOBS=${JOBS:-$(nproc)}

@@ -43,7 +43,7 @@ in_parallel()
 # checkpatch OPTION...
 checkpatch()
 {
-	in_parallel -n 8 "$linux/scripts/checkpatch.pl" --root "$linux" --quiet --terse --no-summary \
+	in_parallel -n 8 "$linux/scripts/checkpatch.pl" --no-tree --quiet --terse --no-summary \
 		--show-types --file "$@"
 }
 
@@ -83,14 +83,14 @@ clang_tidy()
 
 tool_flags()
 {
-	make -s -C tools/oprof O="$STAGE/tool" print-oprof-cppflags
+	make -s -C tools/oprof O="$STAGE/tool" print-oprof-cppflags | xargs -n 1
 }
 
 tidy_tool()
 {
 	local flags
 
-	read -ra flags < <(tool_flags)
+	mapfile -t flags < <(tool_flags)
 	clang_tidy "${flags[@]}"
 }
 
@@ -99,7 +99,7 @@ tidy_tests()
 {
 	local flags
 
-	read -ra flags < <(tool_flags)
+	mapfile -t flags < <(tool_flags)
 	clang_tidy "${flags[@]}" -U_GNU_SOURCE -D_GNU_SOURCE= -I. -Idrivers/oprof -I"$SELFTESTS" \
 		-isystem "$linux/tools/testing/selftests"
 }
@@ -133,7 +133,7 @@ choose '^tools/oprof/.*\.c$' &&
 choose "($HOST_PROGRAMS|^$SELFTESTS/).*\.c$" '/modules/|_i386\.c$' &&
 	expect_silence "clang-tidy, tests and table compiler" tidy_tests
 choose '\.sh$|^\.ci/run$' &&
-	expect_silence shellcheck in_parallel -n 8 shellcheck -x -f gcc -P "SCRIPTDIR:$SELFTESTS"
+	expect_silence shellcheck in_parallel -n 8 shellcheck -f gcc
 choose '\.py$' &&
 	expect_silence flake8 flake8 --max-line-length=100 "${chosen[@]}"
 choose '\.py$' "^$SELFTESTS/host/" &&

@@ -65,7 +65,6 @@ run_script()
 	mkfifo /run/output
 	cat /run/output >"$output" &
 	relay=$!
-	eval "set -- $ARGS"
 	PATH=$user_path /busybox/sh /script "$@" </dev/null >/run/output 2>&1 || status=$?
 
 	# What the script left running would keep the relay waiting.
@@ -103,7 +102,8 @@ user_path=/oprof/bin:/selftests:/usr/bin:/usr/sbin:/busybox
 status=0
 cd /test
 if [ -e /script ]; then
-	run_script
+	eval "set -- $ARGS"
+	run_script "$@"
 else
 	run_shell
 fi

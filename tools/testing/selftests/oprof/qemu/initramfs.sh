@@ -89,7 +89,8 @@ add_users_files()
 
 add_init()
 {
-	local name value
+	# shellcheck disable=SC2034 # read by name
+	local HOST_PWD=$PWD NOW=$EPOCHSECONDS name value
 
 	install -m 755 "$HERE/init.sh" "$ROOT/init"
 	for name in GUEST TESTPMU ARGS CMD HOST_PWD SHARED_ROOT NOW; do

@@ -151,8 +151,6 @@ qemu_status=0
 RUN=$(mktemp -d -t oprof-vm.XXXXXX)
 trap clean_up EXIT
 ROOT=$RUN/root
-HOST_PWD=$PWD
-printf -v NOW '%(%s)T'
 
 choose_shared_root
 build

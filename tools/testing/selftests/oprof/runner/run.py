@@ -56,7 +56,7 @@ def run_boot(boot: Boot) -> list[Result]:
         name = re.escape(test.name)
         found = re.search(rf'^@@ begin {name}\n(.*?)(?:\n@@ end {name} (\d+)$|\Z)', log,
                           re.MULTILINE | re.DOTALL)
-        output, code = found.groups() if found else ('', None)
+        output, code = (found[1], found[2]) if found else ('', None)
         results.append(result_of(test, boot.guest, title, output, int(code) if code else None))
     if status:
         results.append(Result(f'{title}: the guest', [Case('make vm', FAILED)],
