@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/stat.h>
+
+#include "model/model.h"
+#include "util/alloc.h"
+#include "util/error.h"
+#include "util/options.h"
+
+static const char *existing(const char *option, const char *path, mode_t type)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		usage_error("%s %s: %m", option, path);
+	if ((status.st_mode & S_IFMT) != type)
+		usage_error("%s %s: not a %s", option, path, type == S_IFDIR ? "directory" : "file");
+	return path;
+}
+
+bool model_option(struct model_options *options, int option, const char *argument)
+{
+	switch (option) {
+	case 'i':
+		*array_push(options->inputs, options->nr_inputs) = argument;
+		return true;
+	case OPTION_SYSROOT:
+		options->paths.sysroot = existing("--sysroot", argument, S_IFDIR);
+		return true;
+	case OPTION_VMLINUX:
+		options->paths.vmlinux = existing("--vmlinux", argument, S_IFREG);
+		return true;
+	case OPTION_IMAGE_PATH:
+		options->paths.image_path = argument;
+		return true;
+	default:
+		return false;
+	}
+}
+
+void model_init(struct model *model, const struct symbol_paths *paths)
+{
+	*model = (struct model){};
+	symbolizer_init(&model->symbolizer, &model->profile, paths);
+}
+
+void model_resolve(struct model *model)
+{
+	while (model->nr_resolved < model->profile.nr_places) {
+		u32 function = symbolizer_function(&model->symbolizer, model->nr_resolved);
+
+		*array_push(model->place_functions, model->nr_resolved) = function;
+	}
+}
+
+int model_load(struct model *model, struct model_options *options)
+{
+	int error = 0;
+
+	model_init(model, &options->paths);
+	if (!options->nr_inputs)
+		error = profile_load(&model->profile, PROFILE_DEFAULT_PATH);
+	for (u32 i = 0; !error && i < options->nr_inputs; i++)
+		error = profile_load(&model->profile, options->inputs[i]);
+	free(options->inputs);
+	options->inputs = NULL;
+	options->nr_inputs = 0;
+
+	if (error)
+		model_free(model);
+	else
+		model_resolve(model);
+	return error;
+}
+
+void model_free(struct model *model)
+{
+	symbolizer_free(&model->symbolizer);
+	profile_free(&model->profile);
+	free(model->place_functions);
+}
+
+void model_warn(const struct model *model)
+{
+	for (u32 i = 0; i < model->profile.nr_images; i++) {
+		const char *problem = symbolizer_problem(&model->symbolizer, i);
+
+		if (problem)
+			pr_warn("%s: %s", image_short_name(&model->profile.images[i]), problem);
+	}
+}

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A profile with each place resolved to a function. Every view is a function over this. */
+#ifndef OPROF_MODEL_MODEL_H
+#define OPROF_MODEL_MODEL_H
+
+#include <getopt.h>
+
+#include "recording/profile.h"
+#include "symbols/symbolizer.h"
+
+/* It refers to itself, so it must not be moved. */
+struct model {
+	struct profile profile;
+	struct symbolizer symbolizer;
+	u32 *place_functions;
+	u32 nr_resolved;
+};
+
+/* The options of every command that reads recordings. */
+struct model_options {
+	const char **inputs;
+	u32 nr_inputs;
+	struct symbol_paths paths;
+};
+
+enum {
+	OPTION_SYSROOT = 0x100,
+	OPTION_VMLINUX,
+	OPTION_IMAGE_PATH,
+	OPTION_MODEL_END,	/* a command numbers its own long options from here */
+};
+
+#define MODEL_PATH_OPTIONS						\
+	{ "sysroot",	required_argument, NULL, OPTION_SYSROOT },	\
+	{ "vmlinux",	required_argument, NULL, OPTION_VMLINUX },	\
+	{ "image-path",	required_argument, NULL, OPTION_IMAGE_PATH }
+#define MODEL_OPTIONS { "input", required_argument, NULL, 'i' }, MODEL_PATH_OPTIONS
+
+#define MODEL_PATH_HELP									\
+	"      --sysroot DIR      the profiled machine's files are below DIR\n"		\
+	"      --vmlinux FILE     its kernel, for source lines and disassembly\n"	\
+	"      --image-path DIRS  also search these folders, separated by commas\n"
+#define MODEL_HELP									\
+	"  -i, --input PATH       a recording or a text profile (" PROFILE_DEFAULT_PATH ");\n" \
+	"                         several add up\n" MODEL_PATH_HELP
+
+/* Returns whether @option was one of MODEL_OPTIONS. */
+bool model_option(struct model_options *options, int option, const char *argument);
+
+/* Starts with an empty profile, for the caller to fill and then resolve. */
+void model_init(struct model *model, const struct symbol_paths *paths);
+/* Resolves the places that were added since the last call. */
+void model_resolve(struct model *model);
+/* Initialises, loads and resolves. Frees @options->inputs. On failure, nothing is left to free. */
+int model_load(struct model *model, struct model_options *options);
+void model_free(struct model *model);
+
+/* Warns of each file that was looked for and is missing or does not match. */
+void model_warn(const struct model *model);
+
+static inline u32 model_nr_functions(const struct model *model)
+{
+	return model->symbolizer.nr_functions;
+}
+
+static inline const struct function *model_function(const struct model *model, u32 function)
+{
+	return &model->symbolizer.functions[function];
+}
+
+/* The position of the function that a stack's samples fell in. */
+static inline u32 model_leaf(const struct model *model, const struct profile_stack *stack)
+{
+	return model->place_functions[profile_frames(&model->profile, stack)[0]];
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The perf-PID.map files in which JIT compilers list their code, as "START SIZE name". */
+#ifndef OPROF_SYMBOLS_JIT_H
+#define OPROF_SYMBOLS_JIT_H
+
+#include <stdio.h>
+
+#include "symbols/table.h"
+
+struct jit_map {
+	struct symbol_table table;
+	char **names;
+	size_t nr_names;
+};
+
+/*
+ * Lines that make no sense are skipped. A map has no times, so memory that held
+ * different functions in turn gets a range without a name.
+ */
+void jit_map_read(struct jit_map *map, FILE *file);
+void jit_map_free(struct jit_map *map);
+
+#endif

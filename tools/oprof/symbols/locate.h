@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finding the very file that was sampled. */
+#ifndef OPROF_SYMBOLS_LOCATE_H
+#define OPROF_SYMBOLS_LOCATE_H
+
+#include "recording/profile.h"
+
+struct binary;
+
+/* What the user said about where files are. Each may be NULL. */
+struct symbol_paths {
+	const char *sysroot;	/* a copy of the profiled machine's root */
+	const char *vmlinux;
+	const char *image_path;	/* more directories to search, separated by commas */
+};
+
+/*
+ * Opens a file whose build ID is that of @image, or its size and time if it has
+ * none. Otherwise returns NULL, and sets @problem to the reason, to be freed.
+ */
+struct binary *locate_binary(const struct profile *profile, const struct profile_image *image,
+			     const struct symbol_paths *paths, char **problem);
+
+/* The path of an anonymous image's JIT map, to be freed; or NULL. */
+char *locate_jit_map(const struct profile *profile, const struct profile_image *image,
+		     const struct symbol_paths *paths);
+
+#endif

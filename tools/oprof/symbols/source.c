@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * libdw finds a unit only through .debug_aranges, which clang does not write, and
+ * scans the whole unit for each address. So index the units here, and the
+ * functions of each unit that is hit.
+ */
+#include <dwarf.h>
+
+#include "symbols/binary.h"
+#include "symbols/demangle.h"
+#include "symbols/source.h"
+#include "util/alloc.h"
+#include "util/hash.h"
+
+#define NESTING_MAX 512
+
+/* Entries, and their ranges. A range's rank is the position of its entry. */
+struct die_index {
+	Dwarf_Die *dies;
+	u32 count;
+	struct symbol_table ranges;
+};
+
+/* A string of libdw's, and the form in which it is shown. */
+struct shown_string {
+	const char *raw;
+	char *shown;
+};
+
+struct source_index {
+	Dwarf_Addr bias;
+	bool is_linked;
+	struct die_index units;
+	struct die_index **functions;	/* for each unit; NULL until it is hit */
+	struct shown_string *strings;
+	u32 nr_strings;
+	struct hash_index string_index;
+};
+
+struct function_search {
+	const struct source_index *source;
+	struct die_index *functions;
+};
+
+static void index_die(const struct source_index *source, struct die_index *index, Dwarf_Die *die)
+{
+	Dwarf_Addr base, start, end;
+	ptrdiff_t next = 0;
+
+	while ((next = dwarf_ranges(die, next, &base, &start, &end)) > 0) {
+		struct symbol range = { .start = start, .end = end, .rank = index->count };
+
+		/* The linker moves what it discards to address 0. */
+		if (start < end && (start || !source->is_linked))
+			symbol_table_add(&index->ranges, &range);
+	}
+	*array_push(index->dies, index->count) = *die;
+}
+
+static void die_index_free(struct die_index *index)
+{
+	symbol_table_free(&index->ranges);
+	free(index->dies);
+}
+
+static struct source_index *index_units(struct binary *binary)
+{
+	struct source_index *source = xcalloc(1, sizeof(*source));
+	Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &source->bias);
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+
+	source->is_linked = binary->segments.count;
+	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
+		index_die(source, &source->units, &die);
+	symbol_table_sort(&source->units.ranges);
+	source->functions = xcalloc(source->units.count + 1, sizeof(struct die_index *));
+	return source;
+}
+
+static int index_function(Dwarf_Die *die, void *data)
+{
+	struct function_search *search = data;
+
+	index_die(search->source, search->functions, die);
+	return DWARF_CB_OK;
+}
+
+static Dwarf_Die *function_at(struct source_index *source, u32 unit, Dwarf_Addr address)
+{
+	struct function_search search = { source, source->functions[unit] };
+	const struct symbol *range;
+
+	if (!search.functions) {
+		search.functions = xcalloc(1, sizeof(*search.functions));
+		dwarf_getfuncs(&source->units.dies[unit], index_function, &search, 0);
+		symbol_table_sort(&search.functions->ranges);
+		source->functions[unit] = search.functions;
+	}
+	range = symbol_table_find(&search.functions->ranges, address);
+	return range ? &search.functions->dies[range->rank] : NULL;
+}
+
+/* Where the shown form of @raw is kept. It is NULL at first. */
+static char **shown_form(struct source_index *source, const char *raw)
+{
+	u32 hash = hash_mix(0, (uintptr_t)raw);
+	struct shown_string *string;
+
+	hash_for_each_match(&source->string_index, hash, i)
+		if (source->strings[i].raw == raw)
+			return &source->strings[i].shown;
+	hash_add(&source->string_index, hash, source->nr_strings);
+	string = array_push(source->strings, source->nr_strings);
+	string->raw = raw;
+	return &string->shown;
+}
+
+static const char *string_attribute(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned int name, Dwarf_Word fallback)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word value;
+
+	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? fallback : value;
+}
+
+static const char *file_path(struct source_index *source, Dwarf_Die *unit, const char *file)
+{
+	const char *directory;
+	char **path;
+
+	if (!file || file[0] == '/')
+		return file;
+	directory = string_attribute(unit, DW_AT_comp_dir);
+	if (!directory || directory[0] != '/')
+		return file;
+	path = shown_form(source, file);
+	if (!*path)
+		*path = xasprintf("%s/%s", directory, file);
+	return *path;
+}
+
+static const char *inlined_name(struct source_index *source, Dwarf_Die *call)
+{
+	const char *raw = string_attribute(call, DW_AT_linkage_name) ?:
+			  string_attribute(call, DW_AT_name);
+	char **name;
+
+	if (!raw)
+		return "[inlined]";
+	name = shown_form(source, raw);
+	if (!*name)
+		*name = demangle(raw);
+	return *name;
+}
+
+static struct source_frame call_site(struct source_index *source, Dwarf_Die *unit, Dwarf_Die *call)
+{
+	struct source_frame frame = { .line = number_attribute(call, DW_AT_call_line, 0) };
+	Dwarf_Word file = number_attribute(call, DW_AT_call_file, UINT32_MAX);
+	Dwarf_Files *files;
+
+	if (!dwarf_getsrcfiles(unit, &files, NULL))
+		frame.file = file_path(source, unit, dwarf_filesrc(files, file, NULL, NULL));
+	return frame;
+}
+
+static bool enter_scope(Dwarf_Die *scope, Dwarf_Addr address)
+{
+	for (int end = dwarf_child(scope, scope); !end; end = dwarf_siblingof(scope, scope))
+		if (dwarf_haspc(scope, address) > 0)
+			return true;
+	return false;
+}
+
+/* The inlined calls around @address, outermost first. */
+static unsigned int inlined_calls(Dwarf_Die scope, Dwarf_Addr address, Dwarf_Die *calls)
+{
+	unsigned int count = 0;
+
+	for (int i = 0; i < NESTING_MAX && count < SOURCE_DEPTH_MAX - 1; i++) {
+		if (!enter_scope(&scope, address))
+			break;
+		if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+			calls[count++] = scope;
+	}
+	return count;
+}
+
+unsigned int source_at(struct binary *binary, u64 address,
+		       struct source_frame frames[SOURCE_DEPTH_MAX])
+{
+	Dwarf_Die calls[SOURCE_DEPTH_MAX], *unit, *function;
+	struct source_index *source;
+	const struct symbol *range;
+	unsigned int nr_calls;
+	Dwarf_Line *line;
+	int number = 0;
+
+	if (!binary->source)
+		binary->source = index_units(binary);
+	source = binary->source;
+	address -= source->bias;
+
+	range = symbol_table_find(&source->units.ranges, address);
+	if (!range)
+		return 0;
+	unit = &source->units.dies[range->rank];
+	line = dwarf_getsrc_die(unit, address);
+	if (!line)
+		return 0;
+	dwarf_lineno(line, &number);
+	frames[0] = (struct source_frame){
+		.file = file_path(source, unit, dwarf_linesrc(line, NULL, NULL)),
+		.line = number,
+	};
+
+	function = function_at(source, range->rank, address);
+	nr_calls = function ? inlined_calls(*function, address, calls) : 0;
+	for (unsigned int i = 0; i < nr_calls; i++) {
+		Dwarf_Die *call = &calls[nr_calls - 1 - i];
+
+		frames[i].function = inlined_name(source, call);
+		frames[i + 1] = call_site(source, unit, call);
+	}
+	return nr_calls + 1;
+}
+
+void source_index_free(struct source_index *index)
+{
+	if (!index)
+		return;
+	for (u32 i = 0; i < index->units.count; i++) {
+		if (index->functions[i])
+			die_index_free(index->functions[i]);
+		free(index->functions[i]);
+	}
+	for (u32 i = 0; i < index->nr_strings; i++)
+		free(index->strings[i].shown);
+	hash_free(&index->string_index);
+	die_index_free(&index->units);
+	free(index->functions);
+	free(index->strings);
+	free(index);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Source lines and inlined calls, from DWARF. */
+#ifndef OPROF_SYMBOLS_SOURCE_H
+#define OPROF_SYMBOLS_SOURCE_H
+
+#include "util/base.h"
+
+#define SOURCE_DEPTH_MAX 64
+
+struct binary;
+struct source_index;
+
+/**
+ * struct source_frame - a position in one function, which may have been inlined
+ * @function: its readable name; NULL for the outermost, which the symbol names
+ * @file: an absolute path if the compiler recorded enough to make one; or NULL
+ * @line: 0 if not known
+ *
+ * The strings last as long as the binary.
+ */
+struct source_frame {
+	const char *function;
+	const char *file;
+	unsigned int line;
+};
+
+/* Fills in @frames, innermost first. Returns how many; 0 without debug information. */
+unsigned int source_at(struct binary *binary, u64 address,
+		       struct source_frame frames[SOURCE_DEPTH_MAX]);
+
+void source_index_free(struct source_index *index);
+
+#endif
