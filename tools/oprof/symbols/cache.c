@@ -1,5 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/fs.h>
 #include <pwd.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/sendfile.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
 #include "symbols/cache.h"
 #include "util/alloc.h"
@@ -55,4 +64,152 @@ char *cache_entry_name(const struct profile_image *image)
 		return NULL;
 	return xasprintf(".size-time/%llu-%lld.%09u-%08x", image->file_size, image->mtime_sec,
 			 image->mtime_nsec, hash_string(image->name));
+}
+
+bool cache_may_share(const struct stat *status)
+{
+	uid_t uid;
+	gid_t gid;
+
+	return !sudo_invoker(&uid, &gid) || status->st_uid == uid || (status->st_mode & S_IROTH) ||
+	       (status->st_gid == gid && (status->st_mode & S_IRGRP));
+}
+
+struct entry {
+	char *path;
+	time_t used;
+	u64 size;
+};
+
+struct listing {
+	struct entry *entries;
+	size_t count;
+	u64 size;
+};
+
+/* Frees @path. */
+static void list_entries(struct listing *listing, char *path)
+{
+	DIR *directory = opendir(path);
+	const struct dirent *file;
+	struct stat status;
+
+	while (directory && (file = readdir(directory))) {
+		if (fstatat(dirfd(directory), file->d_name, &status, AT_SYMLINK_NOFOLLOW) ||
+		    !S_ISREG(status.st_mode))
+			continue;
+		*array_push(listing->entries, listing->count) = (struct entry){
+			xasprintf("%s/%s", path, file->d_name), status.st_atime, status.st_size
+		};
+		listing->size += status.st_size;
+	}
+	if (directory)
+		closedir(directory);
+	free(path);
+}
+
+static int least_recent_first(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	return (a->used > b->used) - (a->used < b->used);
+}
+
+void cache_trim(const char *cache, u64 limit)
+{
+	struct listing listing = {};
+
+	list_entries(&listing, xasprintf("%s/.size-time", cache));
+	for (unsigned int byte = 0; byte <= UINT8_MAX; byte++)
+		list_entries(&listing, xasprintf("%s/.build-id/%02x", cache, byte));
+	if (!listing.count)
+		return;
+
+	qsort(listing.entries, listing.count, sizeof(*listing.entries), least_recent_first);
+	for (size_t i = 0; i < listing.count; i++) {
+		if (listing.size > limit && !unlink(listing.entries[i].path))
+			listing.size -= listing.entries[i].size;
+		free(listing.entries[i].path);
+	}
+	free(listing.entries);
+}
+
+static int make_parents(char *path)
+{
+	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+		int error;
+
+		*slash = '\0';
+		error = mkdir(path, 0700) && errno != EEXIST;
+		*slash = '/';
+		if (error)
+			return -1;
+	}
+	return 0;
+}
+
+int cache_copy_begin(struct cache_copy *copy, const char *path, u64 size)
+{
+	struct statvfs space;
+
+	copy->path = xstrdup(path);
+	copy->temporary = xasprintf("%s.XXXXXX", path);
+	copy->fd = make_parents(copy->path) ? -1 : mkostemp(copy->temporary, O_CLOEXEC);
+	if (copy->fd < 0)
+		return cache_copy_end(copy, false);
+	/* ramfs has no size, and so no free space to speak of. */
+	if (!fstatvfs(copy->fd, &space) && space.f_blocks &&
+	    size > (u64)space.f_bavail * space.f_frsize / 2) {
+		errno = ENOSPC;
+		return cache_copy_end(copy, false);
+	}
+	return 0;
+}
+
+int cache_copy_bytes(struct cache_copy *copy, int source, off_t size)
+{
+	off_t offset = 0;
+
+	if (!ioctl(copy->fd, FICLONE, source))
+		return 0;
+	while (offset < size) {
+		ssize_t sent = TEMP_FAILURE_RETRY(sendfile(copy->fd, source, &offset, size - offset));
+
+		if (!sent)
+			errno = ESTALE;
+		if (sent <= 0)
+			return -1;
+	}
+	return 0;
+}
+
+int cache_copy_file(struct cache_copy *copy, int source, const struct stat *status)
+{
+	const struct timespec times[] = { { .tv_nsec = UTIME_NOW }, status->st_mtim };
+	struct stat after;
+
+	if (cache_copy_bytes(copy, source, status->st_size) || fstat(source, &after))
+		return -1;
+	if (after.st_size != status->st_size || after.st_mtim.tv_sec != status->st_mtim.tv_sec ||
+	    after.st_mtim.tv_nsec != status->st_mtim.tv_nsec) {
+		errno = ESTALE;
+		return -1;
+	}
+	return futimens(copy->fd, times);
+}
+
+int cache_copy_end(struct cache_copy *copy, bool is_whole)
+{
+	int error = is_whole ? 0 : errno;
+
+	if (copy->fd >= 0) {
+		if (close(copy->fd) || (is_whole && rename(copy->temporary, copy->path)))
+			error = errno;
+		if (error)
+			unlink(copy->temporary);
+	}
+	free(copy->temporary);
+	free(copy->path);
+	errno = error;
+	return error ? -1 : 0;
 }

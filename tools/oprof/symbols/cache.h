@@ -6,6 +6,8 @@
 #ifndef OPROF_SYMBOLS_CACHE_H
 #define OPROF_SYMBOLS_CACHE_H
 
+#include <sys/stat.h>
+
 #include "recording/profile.h"
 
 /* Below a recording's directory. */
@@ -20,5 +22,25 @@ char *cache_build_id_name(const u8 *build_id, size_t size);
 
 /* Where an image belongs in a cache, to be freed; NULL if it has no identity. */
 char *cache_entry_name(const struct profile_image *image);
+
+/* Under sudo, whether the invoking user may have a copy of this file. */
+bool cache_may_share(const struct stat *status);
+
+/* Removes the entries that were used longest ago, until @limit bytes are left. */
+void cache_trim(const char *cache, u64 limit);
+
+/* A file that appears at @path only once it is whole. Failures leave their cause in errno. */
+struct cache_copy {
+	char *path;
+	char *temporary;
+	int fd;
+};
+
+/* Makes the directories, and refuses to take more than half of the free space. */
+int cache_copy_begin(struct cache_copy *copy, const char *path, u64 size);
+int cache_copy_bytes(struct cache_copy *copy, int source, off_t size);
+/* Copies the time too, and fails if @source has changed since @status was taken. */
+int cache_copy_file(struct cache_copy *copy, int source, const struct stat *status);
+int cache_copy_end(struct cache_copy *copy, bool is_whole);
 
 #endif
