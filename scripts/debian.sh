@@ -4,6 +4,9 @@
 # Debian packages of any suite and architecture, unpacked into the cache and
 # never installed. To be sourced after cache.sh.
 
+# shellcheck disable=SC2034 # for the scripts that source this
+NEWEST_KERNEL=7.3
+
 # debian_mirror LABEL: the archive of that label in this machine's own sources.
 debian_mirror()
 {

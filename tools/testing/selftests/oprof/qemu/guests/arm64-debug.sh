@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# The newest kernel, with lockdep, KASAN, kmemleak and fault injection.
+
+# shellcheck source=tools/testing/selftests/oprof/qemu/guests/arm64.sh
+. "$HERE/guests/arm64.sh"
+KERNEL=(use_grafted_kernel m "$NEWEST_KERNEL" "$HERE/configs/arm64.config"
+	"$HERE/configs/debug.config")
+: "${MEM:=2048}"
