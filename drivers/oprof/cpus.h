@@ -7,6 +7,7 @@
 
 struct seq_file;
 
+/* Only from init code: the tables that this machine does not need are freed with it. */
 int oprof_cpus_init(void);
 void oprof_cpus_exit(void);
 
@@ -26,7 +27,9 @@ int oprof_cpus_set_unit_mask(struct oprof_request *request, const char *text,
 
 /*
  * Check @nr requests as a set and encode them for @cpu, which is online. An
- * event that only other kinds of core have becomes OPROF_SOURCE_ABSENT.
+ * event that only other kinds of core have becomes OPROF_SOURCE_ABSENT, as does
+ * a request that is disabled or has no event. requests[N] is counters/N/: on
+ * MIPS, what a number means depends on N.
  */
 int oprof_cpus_encode(unsigned int cpu, const struct oprof_request *requests,
 		      unsigned int nr, bool stacks,

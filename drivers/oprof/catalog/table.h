@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * An event table as tablegen compiles it. Events and masks hold offsets and
+ * indices rather than pointers, so they need no relocations and can be copied
+ * out of init memory as they are.
+ */
+#ifndef _OPROF_CATALOG_TABLE_H
+#define _OPROF_CATALOG_TABLE_H
+
+#include "env.h"
+
+/* In a set of counters, Intel's fixed ones come after the general ones. */
+#define OPROF_FIRST_FIXED	32
+#define OPROF_COUNTER_BITS	64
+#define OPROF_ALL_GENERAL	0xffffffffU
+
+/* Where x86's event select register has these. */
+#define OPROF_X86_EDGE		(1U << 18)
+#define OPROF_X86_ANY		(1U << 21)
+#define OPROF_X86_INV		(1U << 23)
+#define OPROF_X86_CMASK_SHIFT	24
+#define OPROF_X86_CMASK		(0xffU << OPROF_X86_CMASK_SHIFT)
+
+struct oprof_mask {
+	__u64 config1;
+	__u64 counters;		/* 0: the event's hw_counters */
+	__u32 name;
+	__u32 text;
+	__u32 value;
+	__u32 extra;		/* OPROF_X86_* */
+	__u32 code;		/* replaces the event's, if has_code */
+	bool has_code;
+	bool precise;
+	bool refused;		/* text is the reason */
+};
+
+enum oprof_mask_type {
+	OPROF_MASK_MANDATORY,
+	OPROF_MASK_EXCLUSIVE,
+	OPROF_MASK_BITMASK,
+};
+
+/* The unit masks that an event can take. */
+struct oprof_group {
+	__u32 first;
+	__u32 default_value;
+	__u16 nr;
+	__u16 default_entry;	/* counted from 1; 0 if the default is a union */
+	__u8 type;
+	bool default_by_name;
+	bool unlisted;		/* the group "zero", which stands for no mask */
+};
+
+struct oprof_event {
+	__u64 counters;		/* as listed */
+	__u64 hw_counters;	/* as enforced */
+	struct oprof_group group;
+	__u32 name;
+	__u32 alias;
+	__u32 text;
+	__u32 ext;
+	__u32 code;
+	__u32 minimum;
+	__u8 filter;		/* counted from 1: a bit of oprof_pmu.missing */
+};
+
+/* How a code and a mask become perf_event_attr.config. */
+enum oprof_packing {
+	OPROF_PACKING_PLAIN,
+	OPROF_PACKING_INTEL,
+	OPROF_PACKING_AMD,
+	OPROF_PACKING_P4,
+	OPROF_PACKING_ARM,
+	OPROF_PACKING_MIPS,
+};
+
+enum oprof_vendor {
+	OPROF_VENDOR_UNKNOWN,
+	OPROF_VENDOR_INTEL,
+	OPROF_VENDOR_AMD,
+	OPROF_VENDOR_ARM,
+	OPROF_VENDOR_MIPS,
+};
+
+/* What sets apart CPUs of one model that need different tables. */
+enum oprof_variant {
+	OPROF_VARIANT_NONE,
+	OPROF_VARIANT_ATOM,
+	OPROF_VARIANT_LOWPOWER,
+	OPROF_VARIANT_HT,
+};
+
+struct oprof_range {
+	__u16 min;
+	__u16 max;
+};
+
+struct oprof_match {
+	struct oprof_range family;
+	struct oprof_range model;
+	struct oprof_range stepping;
+	__u8 vendor;
+	__u8 variant;
+};
+
+struct oprof_table {
+	const struct oprof_event *events;
+	const struct oprof_mask *masks;
+	const struct oprof_match *matches;
+	const char *strings;	/* offset 0 is the empty string */
+	__u32 nr_events;
+	__u32 nr_masks;
+	__u32 nr_matches;
+	__u32 strings_size;
+	__u32 name;
+	__u32 title;
+	__u32 default_event;
+	__u8 nr_counters;
+	__u8 packing;
+};
+
+/* tablegen's output. In the kernel it is gone after init. */
+extern const struct oprof_table oprof_tables[];
+extern const unsigned int oprof_nr_tables;
+
+static inline const char *oprof_string(const struct oprof_table *table, __u32 offset)
+{
+	return table->strings + offset;
+}
+
+/* Does the entry ask for more than its value? */
+static inline bool oprof_mask_has_flags(const struct oprof_mask *mask)
+{
+	return mask->extra || mask->config1 || mask->has_code || mask->precise;
+}
+
+#define oprof_for_each_event(event, table) \
+	for (event = (table)->events; event != (table)->events + (table)->nr_events; event++)
+
+#define oprof_for_each_mask(mask, table, event)			\
+	for (mask = (table)->masks + (event)->group.first;	\
+	     mask != (table)->masks + (event)->group.first + (event)->group.nr; mask++)
+
+#endif /* _OPROF_CATALOG_TABLE_H */
