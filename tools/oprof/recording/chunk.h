@@ -9,6 +9,7 @@
 #include "util/base.h"
 
 #define RECORDING_FILE		"samples"
+#define RECORDING_NEW_FILE	"samples.new"
 #define RECORDING_MAGIC		"\x89oprof\r\n"
 #define RECORDING_MAGIC_SIZE	8
 #define RECORDING_VERSION	1

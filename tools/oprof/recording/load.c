@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +16,8 @@
 #include "util/file.h"
 
 #define INPUT_MAX (1 << 30)
+
+enum origin { LONE_FILE, RECORDING, LIVE_RECORDING };
 
 int load_stream(struct profile *profile, const char *name, const u8 *bytes, size_t size)
 {
@@ -37,7 +40,7 @@ static int load_file(struct profile *profile, const char *name, char *bytes, siz
 	const struct oprof_header_record *header = (const void *)bytes;
 
 	if (size >= RECORDING_MAGIC_SIZE && !memcmp(bytes, RECORDING_MAGIC, RECORDING_MAGIC_SIZE))
-		return load_recording(profile, name, (u8 *)bytes, size);
+		return load_recording(profile, name, (u8 *)bytes, size, false);
 	if (size >= sizeof(*header) && header->magic == OPROF_BUFFER_MAGIC &&
 	    header->record.type == OPROF_RECORD_HEADER)
 		return load_stream(profile, name, (u8 *)bytes, size);
@@ -48,7 +51,7 @@ static int load_file(struct profile *profile, const char *name, char *bytes, siz
 	return load_text(profile, name, bytes, size);
 }
 
-static int load_fd(struct profile *profile, const char *name, int fd, bool is_recording)
+static int load_fd(struct profile *profile, const char *name, int fd, enum origin origin)
 {
 	struct stat status;
 	char *bytes = NULL;
@@ -65,8 +68,8 @@ static int load_fd(struct profile *profile, const char *name, int fd, bool is_re
 
 	if (!size)
 		err = pr_err("%s is empty", name);
-	else if (is_recording)
-		err = load_recording(profile, name, (u8 *)bytes, size);
+	else if (origin != LONE_FILE)
+		err = load_recording(profile, name, (u8 *)bytes, size, origin == LIVE_RECORDING);
 	else
 		err = load_file(profile, name, bytes, size);
 	free(bytes);
@@ -75,6 +78,7 @@ static int load_fd(struct profile *profile, const char *name, int fd, bool is_re
 
 static int load_directory(struct profile *profile, const char *path, int dir)
 {
+	bool live = flock(dir, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
 	int fd = openat(dir, RECORDING_FILE, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	int err;
 
@@ -82,7 +86,7 @@ static int load_directory(struct profile *profile, const char *path, int dir)
 		return pr_err("%s is not a recording: it has no file '%s'", path, RECORDING_FILE);
 	if (fd < 0)
 		return pr_err("cannot open %s/%s: %m", path, RECORDING_FILE);
-	err = load_fd(profile, path, fd, true);
+	err = load_fd(profile, path, fd, live ? LIVE_RECORDING : RECORDING);
 	close(fd);
 	if (!err)
 		*array_push(profile->directories, profile->nr_directories) = xstrdup(path);
@@ -95,7 +99,7 @@ int profile_load(struct profile *profile, const char *path)
 	int fd, err;
 
 	if (!strcmp(path, "-"))
-		return load_fd(profile, "standard input", STDIN_FILENO, false);
+		return load_fd(profile, "standard input", STDIN_FILENO, LONE_FILE);
 
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0 && errno == ENOENT && !strcmp(path, PROFILE_DEFAULT_PATH))
@@ -107,7 +111,7 @@ int profile_load(struct profile *profile, const char *path)
 	if (!fstat(fd, &status) && S_ISDIR(status.st_mode))
 		err = load_directory(profile, path, fd);
 	else
-		err = load_fd(profile, path, fd, false);
+		err = load_fd(profile, path, fd, LONE_FILE);
 	close(fd);
 	return err;
 }

@@ -5,7 +5,9 @@
 
 #include "recording/profile.h"
 
-int load_recording(struct profile *profile, const char *name, const u8 *bytes, size_t size);
+/* If it is @live, its recorder is still at work, so a ragged end is no fault. */
+int load_recording(struct profile *profile, const char *name, const u8 *bytes, size_t size,
+		   bool live);
 /* A copy of the buffer device. @bytes is aligned to 8. */
 int load_stream(struct profile *profile, const char *name, const u8 *bytes, size_t size);
 /* @text has a NUL after its @size bytes, and is cut up in the process. */

@@ -127,7 +127,7 @@ struct profile {
 	u32 nr_directories;
 	size_t nr_frames;
 
-	bool incomplete;	/* an input was damaged, cut short or still being written */
+	bool incomplete;	/* an input was damaged or cut short */
 	bool samples_estimated;	/* an input had only weights, as "stacks" does */
 
 	struct hash_index event_index, stat_index, image_index, symbol_index;

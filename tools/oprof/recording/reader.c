@@ -340,7 +340,7 @@ static size_t read_chunks(struct reader *reader, const u8 *bytes, size_t size, s
 	return count;
 }
 
-static void report_faults(const struct reader *reader, const char *name)
+static void report_faults(const struct reader *reader, const char *name, bool live)
 {
 	if (reader->version > RECORDING_VERSION)
 		pr_warn("%s is in version %llu of the format, and this oprof knows only version %d: some of it may be left out",
@@ -348,17 +348,18 @@ static void report_faults(const struct reader *reader, const char *name)
 	else if (reader->damaged_bytes)
 		pr_warn("%s is corrupted: %zu bytes fail their checks, from byte %zu on; %llu samples were saved",
 			name, reader->damaged_bytes, reader->first_damage, reader->samples);
-	else if (reader->cut_short)
+	else if (reader->cut_short && !live)
 		pr_warn("%s is truncated; %llu samples were saved", name, reader->samples);
-	else if (!reader->finished)
-		pr_warn("%s is unfinished: it is truncated, or its recorder was killed or is still running; it has %llu samples",
+	else if (!reader->finished && !live)
+		pr_warn("%s is unfinished: it is truncated, or its recorder was killed; it has %llu samples",
 			name, reader->samples);
 	else
 		return;
 	reader->profile->incomplete = true;
 }
 
-int load_recording(struct profile *profile, const char *name, const u8 *bytes, size_t size)
+int load_recording(struct profile *profile, const char *name, const u8 *bytes, size_t size,
+		   bool live)
 {
 	struct reader reader = {
 		.profile = profile,
@@ -370,7 +371,7 @@ int load_recording(struct profile *profile, const char *name, const u8 *bytes, s
 	int err = 0;
 
 	if (read_chunks(&reader, bytes, size, has_magic ? magic_size : 0))
-		report_faults(&reader, name);
+		report_faults(&reader, name, live);
 	else if (!has_magic)
 		err = pr_err("%s is not a recording, or is corrupted throughout", name);
 	else

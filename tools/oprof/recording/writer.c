@@ -11,7 +11,6 @@
 #include "util/alloc.h"
 #include "util/file.h"
 
-#define NEW_FILE	RECORDING_FILE ".new"
 /* While recording, rewriting a file smaller than this is not worth the trouble. */
 #define STALE_ALLOWANCE	65536
 
@@ -257,8 +256,8 @@ static int create_file(int dir)
 	struct stat owner;
 	int fd;
 
-	unlinkat(dir, NEW_FILE, 0);
-	fd = openat(dir, NEW_FILE, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	unlinkat(dir, RECORDING_NEW_FILE, 0);
+	fd = openat(dir, RECORDING_NEW_FILE, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	/* Not every filesystem has owners, and the recording is good without one. */
 	if (fd >= 0 && !fstat(dir, &owner) && fchown(fd, owner.st_uid, owner.st_gid))
 		errno = 0;
@@ -281,11 +280,11 @@ static int rewrite(struct writer *writer, bool finished)
 	put_news(writer, &written, finished);
 
 	if (write_out(writer, fd, &written) || (written.stacks && fdatasync(fd)) ||
-	    renameat(writer->dir, NEW_FILE, writer->dir, RECORDING_FILE)) {
+	    renameat(writer->dir, RECORDING_NEW_FILE, writer->dir, RECORDING_FILE)) {
 		int cause = errno;
 
 		close(fd);
-		unlinkat(writer->dir, NEW_FILE, 0);
+		unlinkat(writer->dir, RECORDING_NEW_FILE, 0);
 		errno = cause;
 		return -1;
 	}
@@ -346,7 +345,8 @@ struct writer *writer_open(int dir, const struct profile *profile)
 	writer->profile = profile;
 	writer->dir = dir;
 	writer->fd = -1;
-	if (rewrite(writer, false)) {
+	/* An earlier recording that is to be extended stays complete until it is. */
+	if (rewrite(writer, profile->nr_stacks > 0)) {
 		writer_free(writer);
 		return NULL;
 	}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reaching oprofilefs. @fs is always a descriptor of its root. */
+#ifndef OPROF_CONTROL_DRIVER_H
+#define OPROF_CONTROL_DRIVER_H
+
+#include <sys/types.h>
+
+#include "util/base.h"
+
+#define DRIVER_MOUNT "/dev/oprofile"
+
+bool driver_is_loaded(void);
+/* Loads the module and mounts oprofilefs if need be, and returns @fs. */
+int driver_open(void);
+int driver_unload(void);
+
+/* The file's text, less its last newline. The caller frees it. */
+char *driver_read(int fs, const char *file);
+/* 0 if the file cannot be read. */
+u64 driver_read_number(int fs, const char *file);
+/* A refusal is reported in the words of error_log. */
+int driver_write(int fs, const char *file, const char *value);
+/* Prints nothing, and leaves the cause in errno. */
+int driver_try_write(int fs, const char *file, const char *value);
+unsigned int driver_nr_counters(int fs);
+
+/* Cut the next "key: value" line off @text. Returns the key, or NULL at the end. */
+char *next_status_line(char **text, char **value);
+/* One value from the "status" file, or NULL. The caller frees it. */
+char *driver_status(int fs, const char *key);
+
+/* Become the one reader of "buffer", or say who has the driver. Returns the descriptor. */
+int driver_claim(int fs);
+
+#endif

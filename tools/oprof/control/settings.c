@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <string.h>
+#include <linux/oprof.h>
+
+#include "control/driver.h"
+#include "control/settings.h"
+#include "util/alloc.h"
+#include "util/error.h"
+
+/* "event" is first, because writing it can change the others. */
+static const char *const counter_files[] = {
+	"event", "unit_mask", "count", "frequency", "kernel", "user", "enabled", "extra",
+};
+
+static const char *save(int fs, struct saved_settings *saved, const char *file)
+{
+	char *value = driver_read(fs, file);
+
+	if (value)
+		*array_push(saved->settings, saved->nr_settings) =
+			(struct saved_setting){ xstrdup(file), value };
+	return value;
+}
+
+static int change(int fs, struct saved_settings *saved, const char *file, const char *value)
+{
+	const char *old = save(fs, saved, file);
+
+	if (!old)
+		return -1;
+	if (strcmp(old, value) != 0)
+		return driver_write(fs, file, value);
+
+	saved->nr_settings--;
+	free(saved->settings[saved->nr_settings].file);
+	free(saved->settings[saved->nr_settings].value);
+	return 0;
+}
+
+static int change_number(int fs, struct saved_settings *saved, const char *file, u64 value)
+{
+	char digits[24];
+
+	snprintf(digits, sizeof(digits), "%llu", value);
+	return change(fs, saved, file, digits);
+}
+
+static int write_counter(int fs, unsigned int counter, const char *name, const char *value)
+{
+	char file[48];
+
+	snprintf(file, sizeof(file), "counters/%u/%s", counter, name);
+	return driver_write(fs, file, value);
+}
+
+static int write_rate(int fs, unsigned int counter, const char *name, u64 value)
+{
+	char digits[24];
+
+	snprintf(digits, sizeof(digits), "%llu", value);
+	return value ? write_counter(fs, counter, name, digits) : 0;
+}
+
+static int take_counter(int fs, struct saved_settings *saved, unsigned int counter,
+			const struct sampling *sampling)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(counter_files); i++) {
+		char file[48];
+
+		snprintf(file, sizeof(file), "counters/%u/%s", counter, counter_files[i]);
+		if (!save(fs, saved, file))
+			return -1;
+	}
+	if (write_counter(fs, counter, "event", "none") ||
+	    write_rate(fs, counter, "frequency", sampling->frequency) ||
+	    write_rate(fs, counter, "count", sampling->count))
+		return -1;
+	return sampling->nr_events ? write_counter(fs, counter, "event", sampling->events[counter]) : 0;
+}
+
+/* Writing "none" resets a counter's other files, so they are saved only if it needs that. */
+static int clear_counter(int fs, struct saved_settings *saved, unsigned int counter)
+{
+	char file[48], *event;
+	bool in_use;
+
+	snprintf(file, sizeof(file), "counters/%u/event", counter);
+	event = driver_read(fs, file);
+	if (!event)
+		return -1;
+	in_use = strcmp(event, "none") != 0;
+	free(event);
+	return in_use ? take_counter(fs, saved, counter, &(struct sampling){}) : 0;
+}
+
+static int apply_counters(int fs, const struct sampling *sampling, struct saved_settings *saved)
+{
+	unsigned int nr_counters = driver_nr_counters(fs);
+
+	if (sampling->nr_events > nr_counters)
+		return pr_err("%u events were given, but this CPU has only %u counters",
+			      sampling->nr_events, nr_counters);
+	for (unsigned int i = 0; i < nr_counters; i++)
+		if (i < (sampling->nr_events ?: 1) ? take_counter(fs, saved, i, sampling) :
+						     clear_counter(fs, saved, i))
+			return -1;
+	return 0;
+}
+
+static int apply_sizes(int fs, const struct sampling *sampling, struct saved_settings *saved)
+{
+	const struct {
+		const char *file;
+		u64 value;
+	} sizes[] = {
+		{ "buffer_size", sampling->buffer_size },
+		{ "buffer_watershed", sampling->buffer_watershed },
+		{ "cpu_buffer_size", sampling->cpu_buffer_size },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++)
+		if (sizes[i].value && change_number(fs, saved, sizes[i].file, sizes[i].value))
+			return -1;
+	return 0;
+}
+
+int settings_apply(int fs, const struct sampling *sampling, struct saved_settings *saved)
+{
+	u64 depth = 0, stack_size = 0;
+
+	if (sampling->call_graph != CALL_GRAPH_NONE)
+		depth = sampling->depth ?: OPROF_DEPTH_MAX;
+	if (sampling->call_graph == CALL_GRAPH_DWARF)
+		stack_size = sampling->stack_size ?: STACK_SIZE_DEFAULT;
+
+	if (apply_counters(fs, sampling, saved) || apply_sizes(fs, sampling, saved) ||
+	    change_number(fs, saved, "backtrace_depth", depth) ||
+	    change_number(fs, saved, "user_stack_size", stack_size) ||
+	    change(fs, saved, "separate", sampling->separate ?: "none") ||
+	    change(fs, saved, "filter/cgroup", sampling->cgroup ?: "none") ||
+	    change(fs, saved, "filter/cpus", sampling->cpus ?: "all"))
+		return -1;
+	if (sampling->pid)
+		return change_number(fs, saved, "filter/pid", sampling->pid);
+	return change(fs, saved, "filter/pid", "none");
+}
+
+void settings_restore(int fs, struct saved_settings *saved)
+{
+	for (u32 i = 0; i < saved->nr_settings; i++) {
+		const struct saved_setting *setting = &saved->settings[i];
+
+		if (driver_try_write(fs, setting->file, setting->value)) {
+			/* The process or cgroup that a filter named may be gone by now. */
+			if (strncmp(setting->file, "filter/", 7) != 0 ||
+			    driver_try_write(fs, setting->file, "none"))
+				pr_warn("cannot put '%s' back into %s: %m", setting->value,
+					setting->file);
+		}
+		free(setting->file);
+		free(setting->value);
+	}
+	free(saved->settings);
+	*saved = (struct saved_settings){};
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writing what to sample into oprofilefs, and putting back what was there. */
+#ifndef OPROF_CONTROL_SETTINGS_H
+#define OPROF_CONTROL_SETTINGS_H
+
+#include "util/base.h"
+
+enum call_graph {
+	CALL_GRAPH_NONE,
+	CALL_GRAPH_FP,
+	CALL_GRAPH_DWARF,
+};
+
+/*
+ * Zeroes mean the default event, flat, on the whole system. The sizes are the
+ * administrator's tuning, so for them 0 leaves the driver's value alone.
+ */
+struct sampling {
+	char **events;		/* NAME[:count[:mask[:kernel[:user]]]] */
+	u32 nr_events;
+	u64 frequency;
+	u64 count;
+	enum call_graph call_graph;
+	u64 depth;
+	u64 stack_size;
+	const char *separate;
+	u64 pid;
+	const char *cgroup;
+	const char *cpus;
+	u64 buffer_size;
+	u64 buffer_watershed;
+	u64 cpu_buffer_size;
+};
+
+#define STACK_SIZE_DEFAULT 65536
+
+struct saved_setting {
+	char *file;
+	char *value;
+};
+
+/* The files that were changed, and what they held. A zeroed one is empty. */
+struct saved_settings {
+	struct saved_setting *settings;
+	u32 nr_settings;
+};
+
+/* @saved is to be restored even if this fails. */
+int settings_apply(int fs, const struct sampling *sampling, struct saved_settings *saved);
+/* Leaves @saved empty. */
+void settings_restore(int fs, struct saved_settings *saved);
+
+#endif

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "control/driver.h"
+#include "control/totals.h"
+#include "record/collector.h"
+#include "record/images.h"
+#include "record/tally.h"
+#include "recording/fields.h"
+#include "recording/stream.h"
+#include "recording/writer.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+#include "util/error.h"
+
+#define READ_SIZE	65536
+/* A reader that cannot keep up must still get round to signals and to saving. */
+#define DRAIN_TIME_MAX	(500 * NSEC_PER_MSEC)
+
+struct collector {
+	int fs;
+	int buffer;
+	struct sampling sampling;
+	struct saved_settings saved;
+	struct profile profile;
+	struct profile totals;		/* the driver's, at the last update */
+	struct stream *stream;
+	struct images images;
+	struct writer *writer;
+	bool running;
+	bool has_run;
+	u64 timed_until;		/* how far the profile's duration goes */
+	u8 *bytes;			/* the start of a record that is not yet whole */
+	size_t size;
+};
+
+static void on_image(void *data, const struct oprof_image_record *record,
+		     struct profile_image *image)
+{
+	images_add(&((struct collector *)data)->images, record, image);
+}
+
+static void on_mappings(void *data, const struct oprof_mappings_record *record)
+{
+	images_set_mappings(&((struct collector *)data)->images, record);
+}
+
+static u32 on_snapshot(void *data, const struct oprof_snapshot_record *record, __u64 *frames,
+		       bool *truncated)
+{
+	return images_unwind(&((struct collector *)data)->images, record, frames, truncated);
+}
+
+static void on_count(void *data, u32 stack, u64 samples, u64 weight)
+{
+	struct collector *collector = data;
+	struct profile *profile = &collector->profile;
+	struct profile_event *event =
+		&profile->events[profile->contexts[profile->stacks[stack].context].event];
+
+	event->samples += samples;
+	event->weight += weight;
+	if (collector->writer)
+		writer_count(collector->writer, stack, samples, weight);
+}
+
+static void describe_system(struct collector *collector)
+{
+	struct profile_system *system = &collector->profile.system;
+	enum call_graph call_graph = collector->sampling.call_graph;
+	struct utsname kernel;
+
+	uname(&kernel);
+	system->release = xstrdup(kernel.release);
+	system->machine = xstrdup(kernel.machine);
+	system->hostname = xstrdup(kernel.nodename);
+	system->cpu_type = driver_read(collector->fs, "cpu_type");
+	if (call_graph != CALL_GRAPH_NONE)
+		system->call_graph = xstrdup(call_graph == CALL_GRAPH_FP ? "fp" : "dwarf");
+	system->backtrace_depth = driver_read_number(collector->fs, "backtrace_depth");
+	system->nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	system->start_time = clock_ns(CLOCK_REALTIME);
+}
+
+struct collector *collector_open(const struct sampling *sampling)
+{
+	static const struct stream_hooks hooks = { on_image, on_mappings, on_snapshot, on_count };
+	struct collector *collector = xcalloc(1, sizeof(*collector));
+
+	collector->sampling = *sampling;
+	collector->fs = driver_open();
+	collector->buffer = collector->fs < 0 ? -1 : driver_claim(collector->fs);
+	if (collector->buffer < 0 || settings_apply(collector->fs, sampling, &collector->saved) ||
+	    driver_write(collector->fs, "reset", "1")) {
+		collector_close(collector);
+		return NULL;
+	}
+
+	collector->bytes = xmalloc(OPROF_RECORD_MAX + READ_SIZE);
+	images_init(&collector->images, collector->buffer,
+		    sampling->call_graph == CALL_GRAPH_DWARF);
+	collector->stream = stream_new(&collector->profile, &hooks, collector);
+	describe_system(collector);
+	return collector;
+}
+
+void collector_close(struct collector *collector)
+{
+	if (!collector)
+		return;
+	if (collector->running)
+		driver_try_write(collector->fs, "enable", "0");
+	settings_restore(collector->fs, &collector->saved);
+	if (collector->buffer >= 0)
+		close(collector->buffer);
+	if (collector->fs >= 0)
+		close(collector->fs);
+
+	stream_free(collector->stream);
+	images_destroy(&collector->images);
+	profile_free(&collector->profile);
+	profile_free(&collector->totals);
+	free(collector->bytes);
+	free(collector);
+}
+
+static void keep_time(struct collector *collector)
+{
+	u64 now = clock_ns(CLOCK_MONOTONIC);
+
+	if (collector->running)
+		collector->profile.system.duration += now - collector->timed_until;
+	collector->timed_until = now;
+}
+
+static void set_running(struct collector *collector, bool running)
+{
+	keep_time(collector);
+	collector->running = running;
+	collector->has_run |= running;
+}
+
+static int decode(struct collector *collector)
+{
+	size_t done = stream_decode(collector->stream, collector->bytes, collector->size);
+
+	if (stream_fault(collector->stream))
+		return pr_err("cannot understand the driver's buffer: %s",
+			      stream_fault(collector->stream));
+	collector->size -= done;
+	if (done)
+		memmove(collector->bytes, collector->bytes + done, collector->size);
+	return 0;
+}
+
+int collector_drain(struct collector *collector)
+{
+	u64 deadline = clock_ns(CLOCK_MONOTONIC) + DRAIN_TIME_MAX;
+
+	do {
+		ssize_t got = read(collector->buffer, collector->bytes + collector->size, READ_SIZE);
+
+		if (got < 0 && errno == EAGAIN)
+			return 0;
+		if (got < 0 && errno != EINTR)
+			return pr_err("cannot read " DRIVER_MOUNT "/buffer: %m");
+		if (!got) {
+			/* A run has ended, but it may have been an earlier one. */
+			set_running(collector, driver_read_number(collector->fs, "enable"));
+			if (!collector->running)
+				return 0;
+		}
+		if (got > 0) {
+			collector->size += got;
+			if (decode(collector))
+				return -1;
+		}
+	} while (!collector->running || clock_ns(CLOCK_MONOTONIC) < deadline);
+	return 0;
+}
+
+static int update_totals(struct collector *collector)
+{
+	struct profile totals = {};
+
+	if (totals_read(collector->fs, collector->sampling.nr_events ?: 1, &totals)) {
+		profile_free(&totals);
+		return -1;
+	}
+	tally_add(&collector->profile, &collector->totals, &totals);
+	profile_free(&collector->totals);
+	collector->totals = totals;
+	return 0;
+}
+
+int collector_update(struct collector *collector)
+{
+	if (!collector->has_run)
+		return 0;
+	if (collector->running && driver_write(collector->fs, "dump", "1"))
+		return -1;
+	keep_time(collector);
+	if (collector_drain(collector))
+		return -1;
+	return update_totals(collector);
+}
+
+int collector_start(struct collector *collector)
+{
+	if (driver_write(collector->fs, "enable", "1"))
+		return -1;
+	set_running(collector, true);
+	return 0;
+}
+
+int collector_stop(struct collector *collector)
+{
+	if (driver_write(collector->fs, "enable", "0"))
+		return -1;
+	set_running(collector, false);
+	return collector_update(collector);
+}
+
+bool collector_is_running(const struct collector *collector)
+{
+	return collector->running;
+}
+
+int collector_fd(const struct collector *collector)
+{
+	return collector->buffer;
+}
+
+u64 collector_progress(const struct collector *collector)
+{
+	return driver_read_number(collector->fs, "stats/sample_stored");
+}
+
+struct profile *collector_profile(struct collector *collector)
+{
+	return &collector->profile;
+}
+
+void collector_clear(struct collector *collector)
+{
+	collector_set_output(collector, NULL, NULL);
+	profile_free(&collector->profile);
+	stream_switch(collector->stream, &collector->profile);
+	describe_system(collector);
+	tally_add(&collector->profile, &collector->totals, &collector->totals);
+}
+
+void collector_set_output(struct collector *collector, struct writer *writer,
+			  const char *directory)
+{
+	collector->writer = writer;
+	collector->images.directory = directory;
+}

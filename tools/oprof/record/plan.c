@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <string.h>
+
+#include "record/plan.h"
+#include "recording/profile.h"
+#include "util/alloc.h"
+#include "util/error.h"
+#include "util/options.h"
+
+#define CGROUP_MOUNT		"/sys/fs/cgroup"
+#define COMMAND_TEXT_MAX	4096
+
+enum {
+	OPT_CALL_GRAPH = 256,
+	OPT_DEPTH,
+	OPT_STACK_SIZE,
+	OPT_CGROUP,
+	OPT_SEPARATE,
+	OPT_ROTATE,
+	OPT_KEEP,
+	OPT_BUFFER_SIZE,
+	OPT_CPU_BUFFER_SIZE,
+};
+
+static const struct option options[] = {
+	{ "event",		required_argument,	NULL, 'e' },
+	{ "frequency",		required_argument,	NULL, 'F' },
+	{ "count",		required_argument,	NULL, 'c' },
+	{ "stacks",		no_argument,		NULL, 'g' },
+	{ "call-graph",		required_argument,	NULL, OPT_CALL_GRAPH },
+	{ "depth",		required_argument,	NULL, OPT_DEPTH },
+	{ "stack-size",		required_argument,	NULL, OPT_STACK_SIZE },
+	{ "all",		no_argument,		NULL, 'a' },
+	{ "pid",		required_argument,	NULL, 'p' },
+	{ "cgroup",		required_argument,	NULL, OPT_CGROUP },
+	{ "cpus",		required_argument,	NULL, 'C' },
+	{ "separate",		required_argument,	NULL, OPT_SEPARATE },
+	{ "output",		required_argument,	NULL, 'o' },
+	{ "duration",		required_argument,	NULL, 'd' },
+	{ "rotate",		required_argument,	NULL, OPT_ROTATE },
+	{ "keep",		required_argument,	NULL, OPT_KEEP },
+	{ "buffer-size",	required_argument,	NULL, OPT_BUFFER_SIZE },
+	{ "cpu-buffer-size",	required_argument,	NULL, OPT_CPU_BUFFER_SIZE },
+	{ "quiet",		no_argument,		NULL, 'q' },
+	{}
+};
+
+static void add_events(struct sampling *sampling, char *list)
+{
+	char *spec;
+
+	while ((spec = strsep(&list, ","))) {
+		spec += strspn(spec, " \t");
+		if (!*spec || !strcmp(spec, "none"))
+			usage_error("-e needs the name of an event; 'oprof list' shows them");
+		*array_push(sampling->events, sampling->nr_events) = spec;
+	}
+}
+
+static enum call_graph parse_call_graph(const char *text)
+{
+	static const char *const choices[] = { "fp", "dwarf", NULL };
+
+	if (!option_choice("--call-graph", text, choices))
+		return CALL_GRAPH_FP;
+	if (!OPROF_REPORT)
+		usage_error("this build of oprof cannot unwind by DWARF: use --call-graph fp");
+	return CALL_GRAPH_DWARF;
+}
+
+/* The driver takes a path from the cgroup root, but a shell completes the mounted one. */
+static const char *parse_cgroup(const char *path)
+{
+	size_t length = strlen(CGROUP_MOUNT);
+
+	if (!strncmp(path, CGROUP_MOUNT, length) && (!path[length] || path[length] == '/'))
+		return path[length] ? path + length : "/";
+	return path;
+}
+
+static void parse_sampling_option(struct sampling *sampling, int option)
+{
+	switch (option) {
+	case 'e':
+		add_events(sampling, xstrdup(optarg));
+		break;
+	case 'F':
+		sampling->frequency = option_number("-F", optarg, 1, 100000);
+		break;
+	case 'c':
+		sampling->count = option_number("-c", optarg, 1, INT64_MAX);
+		break;
+	case 'g':
+		if (sampling->call_graph == CALL_GRAPH_NONE)
+			sampling->call_graph = OPROF_REPORT ? CALL_GRAPH_DWARF : CALL_GRAPH_FP;
+		break;
+	case OPT_CALL_GRAPH:
+		sampling->call_graph = parse_call_graph(optarg);
+		break;
+	case OPT_DEPTH:
+		sampling->depth = option_number("--depth", optarg, 1, OPROF_DEPTH_MAX);
+		break;
+	case OPT_STACK_SIZE:
+		sampling->stack_size = option_number("--stack-size", optarg, 1, OPROF_USER_STACK_MAX);
+		break;
+	case 'p':
+		if (sampling->pid)
+			usage_error("-p takes one process; for several, use their parent or --cgroup");
+		sampling->pid = option_number("-p", optarg, 1, INT32_MAX);
+		break;
+	case OPT_CGROUP:
+		sampling->cgroup = parse_cgroup(optarg);
+		break;
+	case 'C':
+		sampling->cpus = optarg;
+		break;
+	case OPT_SEPARATE:
+		sampling->separate = optarg;
+		break;
+	case OPT_BUFFER_SIZE:
+		sampling->buffer_size = option_number("--buffer-size", optarg, 1, UINT32_MAX);
+		break;
+	case OPT_CPU_BUFFER_SIZE:
+		sampling->cpu_buffer_size = option_number("--cpu-buffer-size", optarg, 1, UINT32_MAX);
+		break;
+	default:
+		break;
+	}
+}
+
+static void check_combination(const struct plan *plan, bool all)
+{
+	const struct sampling *sampling = &plan->sampling;
+
+	if (all && (sampling->pid || sampling->cgroup))
+		usage_error("-a samples everything, so it cannot go with -p or --cgroup");
+	if (sampling->frequency && sampling->count)
+		usage_error("-F and -c both set the rate: give one of them");
+	if (sampling->depth && sampling->call_graph == CALL_GRAPH_NONE)
+		usage_error("--depth needs -g or --call-graph");
+	if (sampling->stack_size && sampling->call_graph != CALL_GRAPH_DWARF)
+		usage_error("--stack-size needs --call-graph dwarf");
+	if (plan->keep && !plan->rotate)
+		usage_error("--keep needs --rotate");
+	if (plan->rotate && plan->rotate < 100 * NSEC_PER_MSEC)
+		usage_error("--rotate takes at least 100ms");
+}
+
+void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
+{
+	bool all = false;
+	int option;
+
+	*plan = (struct plan){ .output = PROFILE_DEFAULT_PATH };
+	while ((option = option_next_ordered(argc, argv, options, help)) != -1) {
+		switch (option) {
+		case 'a':
+			all = true;
+			break;
+		case 'o':
+			plan->output = optarg;
+			break;
+		case 'd':
+			plan->duration = option_duration("-d", optarg);
+			break;
+		case OPT_ROTATE:
+			plan->rotate = option_duration("--rotate", optarg);
+			break;
+		case OPT_KEEP:
+			plan->keep = option_number("--keep", optarg, 1, UINT32_MAX);
+			break;
+		case 'q':
+			plan->quiet = true;
+			break;
+		default:
+			parse_sampling_option(&plan->sampling, option);
+		}
+	}
+	check_combination(plan, all);
+
+	if (optind < argc) {
+		plan->command = &argv[optind];
+		plan->follows_command = !all && !plan->sampling.pid && !plan->sampling.cgroup;
+	}
+}
+
+char *plan_describe_scope(const struct plan *plan)
+{
+	const struct sampling *sampling = &plan->sampling;
+	char whom[64] = "all processes";
+
+	if (plan->follows_command)
+		snprintf(whom, sizeof(whom), "the command and its descendants");
+	else if (sampling->pid)
+		snprintf(whom, sizeof(whom), "process %llu and its descendants", sampling->pid);
+	return xasprintf("%s%s%s%s%s", whom,
+			 sampling->cgroup ? " in cgroup " : "", sampling->cgroup ?: "",
+			 sampling->cpus ? " on CPUs " : "", sampling->cpus ?: "");
+}
+
+char *plan_describe_command(const struct plan *plan)
+{
+	char text[COMMAND_TEXT_MAX];
+	size_t length = 0;
+
+	if (!plan->command || !*plan->command)
+		return NULL;
+	for (char **word = plan->command; *word && length < sizeof(text); word++)
+		length += snprintf(text + length, sizeof(text) - length, "%s%s",
+				   length ? " " : "", *word);
+	return xstrdup(text);
+}

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/* oprof record */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "record/child.h"
+#include "record/session.h"
+#include "record/signals.h"
+#include "util/error.h"
+
+#define PROGRESS_INTERVAL	(250 * NSEC_PER_MSEC)
+#define CLEAR_TO_LINE_END	"\033[K"
+
+static const char help[] =
+	"Usage: oprof record [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
+	"\n"
+	"Profile COMMAND and all that it starts, and exit with its status. Without one,\n"
+	"profile the whole system until Ctrl-C. With -a, -p or --cgroup, COMMAND only\n"
+	"sets how long to sample.\n"
+	"\n"
+	PLAN_HELP
+	"\n"
+	"Examples:\n"
+	"  sudo oprof record -- make -j8\n"
+	"  sudo oprof record -g -p $(pidof postgres -s) -d 30\n"
+	"  sudo oprof record -e cycles -e instructions -- ./a.out\n"
+	"  sudo oprof record -a -F 99 --rotate 60s --keep 1440 -o /var/log/profile\n";
+
+struct recorder {
+	struct plan plan;
+	struct child child;
+	struct session *session;
+	int signals;
+	bool interrupted;
+	bool shows_progress;
+};
+
+static bool owns_terminal(void)
+{
+	return tcgetpgrp(STDERR_FILENO) == getpgrp();
+}
+
+/* The cursor is left at the margin, so that the command's own output overwrites the count. */
+static void show_progress(const struct recorder *recorder)
+{
+	if (owns_terminal())
+		fprintf(stderr, "oprof: %llu samples%s" CLEAR_TO_LINE_END "\r",
+			session_progress(recorder->session),
+			recorder->plan.command ? "" : " (Ctrl-C stops)");
+}
+
+/* Returns true if it is a reason to stop. */
+static bool handle_signal(struct recorder *recorder)
+{
+	struct signalfd_siginfo info = signals_next(recorder->signals);
+
+	if (info.ssi_signo == SIGCHLD)
+		return recorder->plan.command && child_reap(&recorder->child);
+	if (info.ssi_code != SI_KERNEL)
+		child_forward(&recorder->child, (int)info.ssi_signo);
+	recorder->interrupted = true;
+	return true;
+}
+
+static enum session_event sample(struct recorder *recorder)
+{
+	for (;;) {
+		enum session_event event = session_run(recorder->session, recorder->signals,
+						       recorder->shows_progress ? PROGRESS_INTERVAL : 0);
+
+		if (event == SESSION_TIMEOUT)
+			show_progress(recorder);
+		else if (event != SESSION_READABLE || handle_signal(recorder))
+			return event;
+	}
+}
+
+static int begin(struct recorder *recorder)
+{
+	if (session_start(recorder->session))
+		return -1;
+	if (recorder->plan.command && child_release(&recorder->child))
+		return -1;
+	return session_commit(recorder->session);
+}
+
+/* The recording is safe by now. Further signals go on to a command that is slow to end. */
+static int wait_for_command(struct recorder *recorder, bool time_is_up)
+{
+	struct child *child = &recorder->child;
+	bool cut_short = time_is_up && !recorder->interrupted && !child_reap(child);
+
+	if (cut_short)
+		child_forward(child, SIGTERM);
+	while (!child_reap(child))
+		handle_signal(recorder);
+	return cut_short && child->status == 128 + SIGTERM ? 0 : child->status;
+}
+
+int cmd_record(int argc, char **argv)
+{
+	enum session_event end = SESSION_FAILED;
+	struct recorder recorder = {};
+	struct plan *plan = &recorder.plan;
+	sigset_t mask;
+	int status;
+
+	plan_parse(plan, argc, argv, help);
+	recorder.shows_progress = !plan->quiet && isatty(STDERR_FILENO);
+	recorder.signals = signals_capture(SIGCHLD, &mask);
+
+	if (plan->command && child_prepare(&recorder.child, plan->command, &mask))
+		return EXIT_FAILURE;
+	if (plan->follows_command)
+		plan->sampling.pid = recorder.child.shepherd;
+
+	recorder.session = session_open(plan);
+	if (recorder.session && !begin(&recorder))
+		end = sample(&recorder);
+	if (recorder.shows_progress && owns_terminal())
+		fputs("\r" CLEAR_TO_LINE_END, stderr);
+	if (end == SESSION_STOPPED)
+		pr_warn("another process stopped the driver");
+	if (recorder.session && session_close(recorder.session))
+		end = SESSION_FAILED;
+
+	child_cancel(&recorder.child);
+	status = wait_for_command(&recorder, end == SESSION_OVER);
+	return status ?: end == SESSION_FAILED;
+}

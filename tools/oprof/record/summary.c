@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "record/summary.h"
+#include "util/error.h"
+
+static bool lists_cpus(const char *list)
+{
+	return list && strcmp(list, "none") != 0;
+}
+
+static void describe_event(const struct profile_event *event, bool quiet)
+{
+	if (event->note && !quiet)
+		pr_info("the timer was used: %s", event->note);
+	if (lists_cpus(event->not_counting))
+		pr_warn("%s was not counting on CPUs %s", event->name, event->not_counting);
+	if (lists_cpus(event->silent))
+		pr_warn("%s counted but never interrupted on CPUs %s", event->name, event->silent);
+	if (event->throttled)
+		pr_warn("the kernel throttled %s %llu times: try a lower -F", event->name,
+			event->throttled);
+}
+
+void print_summary(const struct profile *profile, const char *path, bool quiet)
+{
+	static const struct {
+		const char *stat, *fate, *mend;
+	} faults[] = {
+		{ "sample_lost_overflow", "lost to a full per-CPU table", "--cpu-buffer-size" },
+		{ "sample_lost_store_full", "lost to a full store", "--buffer-size" },
+		{ "folded", "kept without their place", "--buffer-size" },
+	};
+
+	for (u32 i = 0; i < profile->nr_events; i++)
+		describe_event(&profile->events[i], quiet);
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
+		if (profile_stat(profile, faults[i].stat))
+			pr_warn("%llu samples were %s: raise %s",
+				profile_stat(profile, faults[i].stat), faults[i].fate, faults[i].mend);
+	if (!quiet)
+		pr_info("%llu samples in %.2f s, written to %s", profile_stat(profile, "sample_stored"),
+			(double)profile->system.duration / NSEC_PER_SEC, path);
+}
