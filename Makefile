@@ -21,9 +21,11 @@ help:
 	@echo 'make tools            tools/oprof/oprof; with REPORT=0, a recorder that needs only libc'
 	@echo 'make install          both; honours DESTDIR and prefix, as does uninstall'
 	@echo 'make graft KSRC=dir   add oprof to a kernel tree'
+	@echo 'make deb              oprof, oprof-dkms and oprof-legacy, in build/deb/'
 	@echo 'make try [CMD=...]    profile a program in a QEMU guest'
 	@echo 'make vm [SCRIPT=file] a script or a shell in a QEMU guest'
 	@echo 'make check            the tests; TESTS= and GUESTS= choose among them'
+	@echo 'make check-all        those, in more guests, and the slow ones'
 	@echo 'make lint             the static checks; FILES= chooses the files'
 	@echo 'make bench, bench-native, stress, fuzz'
 	@echo 'Documentation/oprof/testing.rst has the details.'
@@ -45,6 +47,10 @@ uninstall:
 graft:
 	@scripts/graft.sh '$(KSRC)'
 
+deb:
+	@scripts/setup.sh build deb
+	@scripts/deb.sh
+
 vm:
 	@$(selftests)/qemu/vm.sh
 
@@ -52,8 +58,12 @@ try:
 	@HOSTFS=1 SCRIPT=$(selftests)/qemu/try.sh ARGS='"$$HOST_PWD" "$$CMD"' $(selftests)/qemu/vm.sh
 
 check:
-	@scripts/setup.sh build vm check
+	@scripts/setup.sh build vm x86 check
 	@$(selftests)/runner/run.py --guests '$(GUESTS)' $(TESTS)
+
+check-all:
+	@scripts/setup.sh build vm x86 arm64 mips check deb check-all
+	@$(selftests)/runner/run.py --all --guests '$(GUESTS)' $(TESTS)
 
 lint:
 	@scripts/setup.sh build vm x86 lint
@@ -75,5 +85,5 @@ clean:
 	@$(MAKE) -C tools/oprof clean
 	rm -rf build
 
-.PHONY: all help tools module install uninstall graft vm try check lint bench bench-native \
-	stress fuzz clean
+.PHONY: all help tools module install uninstall graft deb vm try check check-all lint \
+	bench bench-native stress fuzz clean

@@ -6,10 +6,8 @@
 # Only files whose contents differ are touched, so kbuild redoes no more than it
 # must. They are replaced, never rewritten: the tree may be made of hard links.
 
-# shellcheck source=scripts/cache.sh
-. "$(dirname "$0")/cache.sh"
-# shellcheck source=scripts/sources.sh
-. "$TOP/scripts/sources.sh"
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
 
 KSRC=${1:-}
 [ -n "$KSRC" ] || die "name the kernel tree: make graft KSRC=dir"

@@ -51,7 +51,7 @@ fill_built_kernel()
 	tree_link "$source" linux
 	tree_make linux tinyconfig
 	tree_configure linux "$@"
-	tree_make linux Image modules
+	tree_make linux all KBUILD_IMAGE=Image
 }
 
 # built_kernel VERSION FRAGMENT...: print the path of a tree built without oprof.

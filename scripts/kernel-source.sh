@@ -3,9 +3,7 @@
 #
 # kernel-source.sh [VERSION]: print the path of a cached, pristine kernel tree.
 
-# shellcheck source=scripts/cache.sh
-. "$(dirname "$0")/cache.sh"
-# shellcheck source=scripts/debian.sh
-. "$TOP/scripts/debian.sh"
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
 
 kernel_source "${1:-6.12}"

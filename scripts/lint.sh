@@ -4,12 +4,8 @@
 # lint.sh [FILE|FOLDER...]: every static check that applies to those files, or to
 # the whole project. Any warning is a failure.
 
-# shellcheck source=scripts/cache.sh
-. "$(dirname "$0")/cache.sh"
-# shellcheck source=scripts/debian.sh
-. "$TOP/scripts/debian.sh"
-# shellcheck source=scripts/sources.sh
-. "$TOP/scripts/sources.sh"
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
 
 cd "$TOP"
 STAGE=$TOP/build/lint

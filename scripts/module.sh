@@ -4,10 +4,8 @@
 # module.sh build|install|uninstall KDIR [DESTDIR]: the driver as a module for
 # the kernel that was built in KDIR. It is never loaded here.
 
-# shellcheck source=scripts/cache.sh
-. "$(dirname "$0")/cache.sh"
-# shellcheck source=scripts/sources.sh
-. "$TOP/scripts/sources.sh"
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
 
 action=$1 kdir=$2 destdir=${3:-}
 

@@ -20,6 +20,12 @@ port()
 	echo "/dev/${name##*/}"
 }
 
+# mount_if_known TYPE FOLDER
+mount_if_known()
+{
+	! grep -qw "$1" /proc/filesystems || mount -t "$1" nodev "$2"
+}
+
 mount_basics()
 {
 	mkdir -p /proc /sys /dev /tmp /run /out /mnt
@@ -29,9 +35,9 @@ mount_basics()
 	mount -t devtmpfs devtmpfs /dev
 	mkdir -p /dev/pts /dev/shm /dev/oprofile
 	mount -t devpts devpts /dev/pts
-	mount -t debugfs debugfs /sys/kernel/debug
-	mount -t securityfs securityfs /sys/kernel/security
-	mount -t cgroup2 cgroup2 /sys/fs/cgroup
+	mount_if_known debugfs /sys/kernel/debug
+	mount_if_known securityfs /sys/kernel/security
+	mount_if_known cgroup2 /sys/fs/cgroup
 	ln -s /proc/self/fd /dev/fd
 	ln -s fd/0 /dev/stdin
 	ln -s fd/1 /dev/stdout
@@ -94,7 +100,7 @@ verdict=$(port verdict)
 echo '<4>oprof-vm: booted' >/dev/kmsg
 [ "$TESTPMU" != 1 ] || modprobe test_pmu
 load oprof
-! grep -q oprofilefs /proc/filesystems || mount -t oprofilefs nodev /dev/oprofile
+mount_if_known oprofilefs /dev/oprofile
 [ -z "$SHARED_ROOT" ] || mount_shared_root
 
 export GUEST

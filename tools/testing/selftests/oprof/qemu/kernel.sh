@@ -63,6 +63,7 @@ add_test_modules()
 {
 	local stage=$BUILD/$GUEST names=() source guests name
 
+	grep -qx CONFIG_MODULES=y "$KDIR/.config" || return 0
 	for source in "$TOP/$SELFTESTS"/modules/*.c; do
 		guests=$(sed -n 's/^[ /*]*Guests://p' "$source")
 		[[ -n $guests && "$guests " != *" $GUEST "* ]] || names+=("$(basename "$source" .c)")
@@ -108,7 +109,7 @@ fill_grafted_kernel()
 	"$TOP/scripts/graft.sh" "$tree"
 	echo "CONFIG_OPROF=$tristate" >oprof.config
 	grep -qxFf oprof.config "$tree/obj/.config" || tree_configure "$tree" oprof.config
-	tree_make "$tree" Image modules
+	tree_make "$tree" all KBUILD_IMAGE=Image
 	cp "$tree/obj/arch/arm64/boot/Image" "$tree/obj/System.map" .
 	[ "$tristate" = y ] || cp "$tree/obj/drivers/oprof/oprof.ko" .
 	find .. -mindepth 1 -maxdepth 1 -mtime +7 -exec rm -rf {} +

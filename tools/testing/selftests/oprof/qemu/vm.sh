@@ -5,14 +5,8 @@
 # settings come from the environment; see Documentation/oprof/testing.rst.
 
 HERE=$(realpath "$(dirname "$0")")
-# shellcheck source=scripts/cache.sh
-. "$HERE/../../../../../scripts/cache.sh"
-# shellcheck source=scripts/debian.sh
-. "$TOP/scripts/debian.sh"
-# shellcheck source=scripts/kbuild.sh
-. "$TOP/scripts/kbuild.sh"
-# shellcheck source=scripts/sources.sh
-. "$TOP/scripts/sources.sh"
+# shellcheck source=scripts/lib.sh
+. "$HERE/../../../../../scripts/lib.sh"
 # shellcheck source=tools/testing/selftests/oprof/qemu/kernel.sh
 . "$HERE/kernel.sh"
 # shellcheck source=tools/testing/selftests/oprof/qemu/initramfs.sh
@@ -37,7 +31,7 @@ choose_shared_root()
 {
 	local packages
 
-	SHARED_ROOT=
+	SHARED_ROOT=${ROOTFS:-}
 	if [ -n "${PACKAGES:-}" ]; then
 		read -ra packages <<<"$PACKAGES"
 		SHARED_ROOT=$(debian_root bookworm "$DEBIAN_ARCH" busybox dash "${packages[@]}")
@@ -46,6 +40,7 @@ choose_shared_root()
 			die "$GUEST cannot run this machine's programs: use PACKAGES= instead of HOSTFS=1"
 		SHARED_ROOT=/
 	fi
+	[[ -z $SHARED_ROOT || -d $SHARED_ROOT/usr ]] || die "ROOTFS=$SHARED_ROOT has no usr/"
 }
 
 # Guests of one checkout may run side by side, but take turns to build.

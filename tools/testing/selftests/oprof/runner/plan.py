@@ -10,8 +10,9 @@ SELFTESTS = Path(__file__).resolve().parent.parent
 TOP = SELFTESTS.parents[3]
 HOST = 'host'
 GUESTS = sorted(path.stem for path in (SELFTESTS / 'qemu/guests').glob('*.sh'))
-# Unless they are asked for, the other guests run only the tests that name them.
+# Where the tests that name no guest run: for "make check", and besides for "make check-all".
 USUAL_GUESTS = ['arm64', 'x86', 'x86-old']
+OTHER_GUESTS = ['arm64-debug', 'mips', 'x86-rt']
 
 
 class PlanError(Exception):
@@ -61,26 +62,30 @@ def _boot_settings(test: Path, guest: str) -> list[tuple[str, ...]]:
     return runs or [()]
 
 
-def _find_tests(names: list[str]) -> list[Path]:
+def _find_tests(names: list[str], slow: bool) -> list[Path]:
     patterns = ['*_test.c', '*_test.sh', 'host/*_test.c', 'host/*_test.sh', 'host/*_test.py']
+    if slow:
+        patterns.append('slow/*_test.sh')
     tests = sorted(path for pattern in patterns for path in SELFTESTS.glob(pattern))
     wanted = [Path(name).stem.removesuffix('_test') + '_test' for name in names]
     _refuse_unknown('TESTS', wanted, [test.stem for test in tests])
     return [test for test in tests if not wanted or test.stem in wanted]
 
 
-def make_plan(names: list[str], asked: list[str]) -> tuple[list[Boot], list[HostRun]]:
+def make_plan(names: list[str], asked: list[str],
+              everything: bool) -> tuple[list[Boot], list[HostRun]]:
     _refuse_unknown('GUESTS', asked, [HOST] + GUESTS)
     boots: dict[tuple[str, tuple[str, ...]], list[Path]] = {}
     host_runs = []
-    for test in _find_tests(names):
+    usual = USUAL_GUESTS + OTHER_GUESTS if everything else USUAL_GUESTS
+    for test in _find_tests(names, everything):
         named = _named_guests(test)
         if named:
             places = [guest for guest in named if not asked or guest in asked]
         elif test.parent != SELFTESTS:
             places = [HOST] if not asked or HOST in asked else []
         else:
-            places = [guest for guest in asked or USUAL_GUESTS if guest != HOST]
+            places = [guest for guest in asked or usual if guest != HOST]
         for place in places:
             if test.parent != SELFTESTS:
                 host_runs.append(HostRun(test, None if place == HOST else place))

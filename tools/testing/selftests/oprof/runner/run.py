@@ -23,7 +23,7 @@ BUILD = TOP / 'build' / TRIPLET
 LOGS = TOP / 'build/logs'
 JOBS = int(os.environ.get('JOBS') or len(os.sched_getaffinity(0)))
 # A host test may have to wait for a kernel to be built.
-HOST_TEST_SECONDS = 3600
+HOST_TEST_SECONDS = 7200
 
 
 @dataclass(frozen=True)
@@ -139,6 +139,7 @@ def run_all(jobs: list[Boot | HostRun], verbose: bool) -> list[Result]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--guests', default='', help='names of guests, and "host"')
+    parser.add_argument('--all', action='store_true', help='the slow tests and guests too')
     parser.add_argument('tests', nargs='*')
     args = parser.parse_args()
     verbose = os.environ.get('V') == '1'
@@ -147,7 +148,7 @@ def main() -> int:
         os.environ.pop(name, None)
 
     try:
-        boots, host_runs = make_plan(args.tests, args.guests.split())
+        boots, host_runs = make_plan(args.tests, args.guests.split(), args.all)
         if not boots and not host_runs:
             raise PlanError('none of those tests runs in those guests')
         if host_runs:

@@ -4,6 +4,5 @@
 
 # shellcheck source=tools/testing/selftests/oprof/qemu/guests/arm64.sh
 . "$HERE/guests/arm64.sh"
-KERNEL=(use_grafted_kernel m "$NEWEST_KERNEL" "$HERE/configs/arm64.config"
-	"$HERE/configs/debug.config")
+KERNEL=(use_grafted_kernel m "$NEWEST_KERNEL" "$HERE"/configs/{base,arm64,debug}.config)
 : "${MEM:=2048}"

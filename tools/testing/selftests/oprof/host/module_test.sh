@@ -1,0 +1,76 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# What a distribution installs: its size, its imports, and where it goes.
+
+# shellcheck source=scripts/lib.sh
+. "$OPROF_TOP/scripts/lib.sh"
+# shellcheck source=tools/testing/selftests/oprof/ktap.sh
+. "$OPROF_SELFTESTS/ktap.sh"
+
+headers=$(stock_headers bookworm amd64 6.12-amd64)
+release=$(<"$headers/release")
+module=$TOP/build/module/$release/drivers/oprof/oprof.ko
+settings=(KDIR="$headers/build" DESTDIR="$PWD/root" prefix=/opt/p O="$TOP/build/install")
+export CONFIG_OPROF_EVENTS_ONLY=i386/broadwell
+
+installs_and_uninstalls()
+{
+	mkdir -p "$TOP/build/install"
+	make -s -j"$JOBS" -C "$TOP" "${settings[@]}" install
+	root/opt/p/bin/oprof --version
+	test -s root/opt/p/share/man/man1/oprof.1
+	/sbin/modinfo -F vermagic "$PWD/root/lib/modules/$release/updates/oprof.ko" | grep -F "$release"
+	make -s -C "$TOP" "${settings[@]}" uninstall
+	[ -z "$(find root ! -type d)" ] || fail "left behind: $(find root ! -type d)"
+}
+
+missing_headers_are_explained()
+{
+	! make -s -C "$TOP" module KRELEASE=0.0-none 2>stderr || fail "it succeeded"
+	grep 'apt install linux-headers-0.0-none' stderr
+}
+
+# debian_only_imports OBJECT
+debian_only_imports()
+{
+	nm -uj "$1" | grep -xFf "$OPROF_SELFTESTS/host/debian-only-exports"
+}
+
+imports_only_mainline_symbols()
+{
+	gcc -xc -c -o probe.o - <<<'void task_work_add(void); void f(void) { task_work_add(); }'
+	debian_only_imports probe.o >/dev/null || fail "the check misses a known case"
+	test -s "$module"
+	! debian_only_imports "$module" || fail "mainline does not export these"
+}
+
+# smaller_than KIB FILE
+smaller_than()
+{
+	echo "$(stat -c %s "$2") bytes"
+	[ "$(stat -c %s "$2")" -lt $(($1 * 1024)) ]
+}
+
+module_is_small()
+{
+	strip --strip-debug -o oprof.ko "$module"
+	smaller_than 150 oprof.ko
+}
+
+recorder_is_small()
+{
+	mkdir -p "$TOP/build/recorder"
+	make -s -j"$JOBS" -C "$TOP/tools/oprof" O="$TOP/build/recorder" REPORT=0
+	strip -o recorder "$TOP/build/recorder/oprof"
+	[ "$(objdump -p recorder | awk '/NEEDED/ { print $2 }')" = libc.so.6 ] ||
+		fail "it needs more than libc"
+	smaller_than 100 recorder
+}
+
+check "install and uninstall honour DESTDIR and prefix" installs_and_uninstalls
+check "missing headers get a message with the mend" missing_headers_are_explained
+check "the module imports nothing that only Debian exports" imports_only_mainline_symbols
+check "the module with one CPU's table is under 150 KiB" module_is_small
+check "the recorder needs only libc and is under 100 KiB" recorder_is_small
+finish

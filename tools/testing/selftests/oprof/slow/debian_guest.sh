@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+#
+# The guest's half of debian_test.sh: install, use and remove oprof, from
+# "packages" or from a "clone", in the Debian system of root.tar.
+
+set -e
+
+enter_debian()
+{
+	umount /dev/oprofile
+	rmdir /dev/oprofile
+	rmmod oprof
+	mount -t tmpfs -o size=90%,mode=755 debian /mnt
+	tar -x -C /mnt -f root.tar
+	rm root.tar
+	for dir in dev proc sys; do
+		mount -o rbind /$dir /mnt/$dir
+	done
+	cp -R /test /script /mnt/root/
+	# What the kernel's own package would have brought.
+	touch "/mnt/lib/modules/$(uname -r)/modules.order"
+	exec chroot /mnt /usr/bin/env -i HOME=/root PATH=/usr/local/bin:/usr/bin:/usr/sbin \
+		/bin/sh /root/script "$1" inside
+}
+
+install_packages()
+{
+	dpkg -i test/packages/*.deb
+	dkms status | grep 'oprof.*installed'
+}
+
+remove_packages()
+{
+	dpkg --purge oprof oprof-dkms oprof-legacy
+}
+
+install_clone()
+{
+	git clone -q file:///root/test/oprof
+	make -s -j2 -C oprof install
+}
+
+remove_clone()
+{
+	make -s -C oprof uninstall
+}
+
+profile()
+{
+	oprof record -- xz -c /usr/bin/bash >/dev/null
+	oprof report >text
+	head -n 12 text
+	grep -q liblzma text
+	command -v opcontrol opreport
+}
+
+[ "${2:-}" = inside ] || enter_debian "$1"
+cd /root
+"install_$1"
+profile
+umount /dev/oprofile
+rmmod oprof
+"remove_$1"
+left=$(find /etc /usr /var/lib -name '*oprof*' -o -name 'opcontrol*' -o -name 'opreport*')
+echo "left behind: ${left:-nothing}"
+[ -z "$left" ]
