@@ -66,7 +66,7 @@ static bool combine(u8 atom, u64 *left, u64 right)
 	}
 }
 
-bool evaluate(const struct frame_state *state, const Dwarf_Op *ops, size_t nr_ops, u64 cfa,
+bool evaluate(const struct frame_state *state, const Dwarf_Op ops[], size_t nr_ops, u64 cfa,
 	      u64 *result)
 {
 	u64 stack[OPERANDS_MAX];

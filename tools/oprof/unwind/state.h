@@ -46,7 +46,7 @@ static inline bool read_stack(const struct frame_state *state, u64 address, u64 
 }
 
 /* Evaluates the DWARF operations that compilers and C libraries use in .eh_frame. */
-bool evaluate(const struct frame_state *state, const Dwarf_Op *ops, size_t nr_ops, u64 cfa,
+bool evaluate(const struct frame_state *state, const Dwarf_Op ops[], size_t nr_ops, u64 cfa,
 	      u64 *result);
 
 #endif

@@ -188,7 +188,7 @@ static bool start_walk(const struct unwinder *unwinder,
 u32 unwinder_unwind(struct unwinder *unwinder, const struct oprof_snapshot_record *snapshot,
 		    u64 *frames, u32 max, bool *truncated)
 {
-	u32 depth = min((u32)snapshot->key.depth, max);
+	u32 depth = min(snapshot->key.depth, max);
 	enum step result = STEP_STUCK;
 	struct walk walk = {};
 
