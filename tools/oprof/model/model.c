@@ -17,23 +17,33 @@ static const char *existing(const char *option, const char *path, mode_t type)
 	return path;
 }
 
-bool model_option(struct model_options *options, int option, const char *argument)
+int model_option_next(int argc, char **argv, const struct option *own, const char *help,
+		      struct model_options *common)
 {
-	switch (option) {
-	case 'i':
-		*array_push(options->inputs, options->nr_inputs) = argument;
-		return true;
-	case OPTION_SYSROOT:
-		options->paths.sysroot = existing("--sysroot", argument, S_IFDIR);
-		return true;
-	case OPTION_VMLINUX:
-		options->paths.vmlinux = existing("--vmlinux", argument, S_IFREG);
-		return true;
-	case OPTION_IMAGE_PATH:
-		options->paths.image_path = argument;
-		return true;
-	default:
-		return false;
+	enum { SYSROOT = 0x7000, VMLINUX, IMAGE_PATH, NR_COMMON = 4, OPTIONS_MAX = 64 };
+	struct option all[OPTIONS_MAX + 1] = {
+		{ "input",	required_argument, NULL, 'i' },
+		{ "sysroot",	required_argument, NULL, SYSROOT },
+		{ "vmlinux",	required_argument, NULL, VMLINUX },
+		{ "image-path",	required_argument, NULL, IMAGE_PATH },
+	};
+
+	for (int i = 0; own[i].name && NR_COMMON + i < OPTIONS_MAX; i++)
+		all[NR_COMMON + i] = own[i];
+
+	for (;;) {
+		int option = option_next(argc, argv, all, help);
+
+		if (option == 'i')
+			*array_push(common->inputs, common->nr_inputs) = optarg;
+		else if (option == SYSROOT)
+			common->paths.sysroot = existing("--sysroot", optarg, S_IFDIR);
+		else if (option == VMLINUX)
+			common->paths.vmlinux = existing("--vmlinux", optarg, S_IFREG);
+		else if (option == IMAGE_PATH)
+			common->paths.image_path = optarg;
+		else
+			return option;
 	}
 }
 

@@ -23,19 +23,6 @@ struct model_options {
 	struct symbol_paths paths;
 };
 
-enum {
-	OPTION_SYSROOT = 0x100,
-	OPTION_VMLINUX,
-	OPTION_IMAGE_PATH,
-	OPTION_MODEL_END,	/* a command numbers its own long options from here */
-};
-
-#define MODEL_PATH_OPTIONS						\
-	{ "sysroot",	required_argument, NULL, OPTION_SYSROOT },	\
-	{ "vmlinux",	required_argument, NULL, OPTION_VMLINUX },	\
-	{ "image-path",	required_argument, NULL, OPTION_IMAGE_PATH }
-#define MODEL_OPTIONS { "input", required_argument, NULL, 'i' }, MODEL_PATH_OPTIONS
-
 #define MODEL_PATH_HELP									\
 	"      --sysroot DIR      the profiled machine's files are below DIR\n"		\
 	"      --vmlinux FILE     its kernel, for source lines and disassembly\n"	\
@@ -44,8 +31,12 @@ enum {
 	"  -i, --input PATH       a recording or a text profile (" PROFILE_DEFAULT_PATH ");\n" \
 	"                         several add up\n" MODEL_PATH_HELP
 
-/* Returns whether @option was one of MODEL_OPTIONS. */
-bool model_option(struct model_options *options, int option, const char *argument);
+/*
+ * option_next() for a command that reads recordings. The options of MODEL_HELP go
+ * into @common, and the command's @own are returned.
+ */
+int model_option_next(int argc, char **argv, const struct option *own, const char *help,
+		      struct model_options *common);
 
 /* Starts with an empty profile, for the caller to fill and then resolve. */
 void model_init(struct model *model, const struct symbol_paths *paths);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -17,11 +18,23 @@ static int find_debuginfo(Dwfl_Module *module, void **userdata, const char *name
 			  const char *file, const char *link, GElf_Word crc, char **found)
 {
 	const unsigned char *build_id;
+	struct binary *binary = *userdata;
 	GElf_Addr address;
+	Dwarf_Addr bias;
+	char **path;
+	int fd;
 
 	if (!crc && dwfl_module_build_id(module, &build_id, &address) <= 0)
 		return -1;
-	return dwfl_standard_find_debuginfo(module, userdata, name, base, file, link, crc, found);
+	fd = dwfl_standard_find_debuginfo(module, userdata, name, base, file, link, crc, found);
+
+	/* Once the DWARF has been opened, the search is for the file that it shares. */
+	dwfl_module_info(module, NULL, NULL, NULL, &bias, NULL, NULL, NULL);
+	path = !crc && link && bias != (Dwarf_Addr)-1 ? &binary->shared_debug_file :
+							&binary->debug_file;
+	if (fd >= 0 && *found && !*path)
+		*path = xstrdup(*found);
+	return fd;
 }
 
 /* The path comes from a recording, and opening a device or a FIFO has effects. */
@@ -43,6 +56,7 @@ struct binary *binary_open(const char *path, const char *home, const char *debug
 	int fd = open_regular(path);
 	struct binary *binary;
 	Dwarf_Addr bias;
+	void **userdata;
 
 	if (fd < 0)
 		return NULL;
@@ -50,15 +64,15 @@ struct binary *binary_open(const char *path, const char *home, const char *debug
 	binary = xcalloc(1, sizeof(*binary));
 	binary->path = xstrdup(path);
 	binary->debug_path = xstrdup(debug_path);
-	binary->callbacks = (Dwfl_Callbacks){
-		.find_debuginfo = find_debuginfo,
-		.section_address = dwfl_offline_section_address,
-		.debuginfo_path = &binary->debug_path,
-	};
+	binary->callbacks.find_debuginfo = find_debuginfo;
+	binary->callbacks.section_address = dwfl_offline_section_address;
+	binary->callbacks.debuginfo_path = &binary->debug_path;
 	binary->dwfl = dwfl_begin(&binary->callbacks);
 	binary->module = dwfl_report_elf(binary->dwfl, home, home, fd, 0, true);
 	if (binary->module) {
 		dwfl_report_end(binary->dwfl, NULL, NULL);
+		dwfl_module_info(binary->module, &userdata, NULL, NULL, NULL, NULL, NULL, NULL);
+		*userdata = binary;
 		binary->elf = dwfl_module_getelf(binary->module, &bias);
 	} else {
 		close(fd);
@@ -82,6 +96,8 @@ void binary_close(struct binary *binary)
 	symbol_table_free(&binary->frames);
 	segments_free(&binary->segments);
 	dwfl_end(binary->dwfl);
+	free(binary->shared_debug_file);
+	free(binary->debug_file);
 	free(binary->debug_path);
 	free(binary->path);
 	free(binary);
@@ -96,12 +112,19 @@ size_t binary_build_id(const struct binary *binary, const u8 **build_id)
 
 const char *binary_debug_file(struct binary *binary)
 {
-	const char *debug_file;
 	Dwarf_Addr bias;
 
 	dwfl_module_getdwarf(binary->module, &bias);
-	dwfl_module_info(binary->module, NULL, NULL, NULL, NULL, NULL, NULL, &debug_file);
-	return debug_file;
+	return binary->debug_file;
+}
+
+size_t binary_shared_debug_id(struct binary *binary, const u8 **build_id)
+{
+	Dwarf_Addr bias;
+	Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &bias);
+	const char *name;
+
+	return dwarf ? max(dwelf_dwarf_gnu_debugaltlink(dwarf, &name, (const void **)build_id), 0) : 0;
 }
 
 const struct symbol_table *binary_functions(struct binary *binary)

@@ -18,6 +18,9 @@ struct binary {
 	Elf *elf;
 	Dwfl_Module *module;
 	struct segments segments;
+	/* These are set once binary_debug_file() has looked for them. */
+	char *debug_file;
+	char *shared_debug_file;	/* what dwz moved out of several debug files */
 
 	/* The rest is private, and is read when first needed. */
 	Dwfl *dwfl;
@@ -44,6 +47,7 @@ size_t binary_build_id(const struct binary *binary, const u8 **build_id);
 
 /* The separate debug file, or NULL if none is needed or none was found. */
 const char *binary_debug_file(struct binary *binary);
+size_t binary_shared_debug_id(struct binary *binary, const u8 **build_id);
 
 /* The named functions, in order of address. */
 const struct symbol_table *binary_functions(struct binary *binary);

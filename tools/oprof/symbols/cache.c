@@ -71,8 +71,8 @@ bool cache_may_share(const struct stat *status)
 	uid_t uid;
 	gid_t gid;
 
-	return !sudo_invoker(&uid, &gid) || status->st_uid == uid || (status->st_mode & S_IROTH) ||
-	       (status->st_gid == gid && (status->st_mode & S_IRGRP));
+	return !sudo_invoker(&uid, &gid) || status->st_uid == uid || (status->st_mode & 0004) ||
+	       (status->st_gid == gid && (status->st_mode & 0040));
 }
 
 struct entry {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elf.h>
 #include <fcntl.h>
-#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -105,14 +104,14 @@ static void keep_vdso(struct profile_image *image)
 {
 	size_t size;
 	const char *vdso = own_vdso(image->name, &size);
-	const ElfW(Ehdr) *header = (const void *)vdso;
+	const native_ehdr_t *header = (const void *)vdso;
 	struct cache_copy copy;
 
 	for (u32 i = 0; vdso && i < header->e_phnum; i++) {
-		const ElfW(Phdr) *segment = (const ElfW(Phdr) *)(vdso + header->e_phoff) + i;
+		const native_phdr_t *segments = (const void *)(vdso + header->e_phoff);
 
-		if (segment->p_type == PT_NOTE)
-			read_build_id(image, vdso + segment->p_offset, segment->p_filesz);
+		if (segments[i].p_type == PT_NOTE)
+			read_build_id(image, vdso + segments[i].p_offset, segments[i].p_filesz);
 	}
 	act_as_invoker();
 	if (vdso && begin_copy(&copy, image, size))

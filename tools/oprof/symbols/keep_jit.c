@@ -20,7 +20,7 @@
 #include "util/user.h"
 
 #define MAP_SIZE_MAX	(256LL << 20)
-#define HELD_MAX	256
+#define HELD_MAX	256U
 #define CLOCK_SLACK	3	/* seconds */
 
 struct held_map {
@@ -37,7 +37,7 @@ static struct held_map *hold(u32 pid)
 {
 	struct held_map *map;
 
-	for (u32 i = 0; i < min(nr_seen, (u32)HELD_MAX); i++)
+	for (u32 i = 0; i < min(nr_seen, HELD_MAX); i++)
 		if (held[i].pid == pid)
 			return &held[i];
 	map = &held[nr_seen % HELD_MAX];

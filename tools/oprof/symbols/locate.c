@@ -102,7 +102,7 @@ static bool is_file_of_image(const struct profile_image *image, const char *file
 /* Frees @directory. */
 static void try_tree(struct search *search, char *directory)
 {
-	char *roots[] = { directory, NULL };
+	char *const roots[] = { directory, NULL };
 	FTS *tree = fts_open(roots, FTS_COMFOLLOW | FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
 	FTSENT *entry;
 

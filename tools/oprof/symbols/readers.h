@@ -11,7 +11,7 @@
  * Adds the best symbols that @module has: .symtab, its own or its debug file's,
  * or else .dynsym and MiniDebugInfo. Returns whether local functions are named.
  */
-bool read_symtab(Dwfl_Module *module, struct symbol_table *table);
+bool read_symtab(struct Dwfl_Module *module, struct symbol_table *table);
 
 /* Adds each PLT stub, under the name of what it jumps to. */
 void read_plt(Elf *elf, const struct symbol_table *functions, struct symbol_table *table);

@@ -39,7 +39,7 @@ static u64 room_after_label(Elf *elf, GElf_Word section, u64 address)
 	return header.sh_addr + header.sh_size - address;
 }
 
-bool read_symtab(Dwfl_Module *module, struct symbol_table *table)
+bool read_symtab(struct Dwfl_Module *module, struct symbol_table *table)
 {
 	int count = dwfl_module_getsymtab(module);
 	bool has_locals = false;

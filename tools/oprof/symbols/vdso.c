@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
@@ -9,7 +8,7 @@
 const void *own_vdso(const char *name, size_t *size)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes it as a number */
-	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const native_ehdr_t *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 	const char *own_name = "[vdso]";
 	struct utsname system;
 

@@ -73,13 +73,11 @@ static void report_event(const struct model *model, u32 event)
 
 int cmd_report(int argc, char **argv)
 {
-	static const struct option options[] = { MODEL_OPTIONS, {} };
+	static const struct option options[] = { {} };
 	struct model_options inputs = {};
 	struct model model;
-	int option;
 
-	while ((option = option_next(argc, argv, options, help)) != -1)
-		model_option(&inputs, option, optarg);
+	model_option_next(argc, argv, options, help, &inputs);
 	if (optind < argc)
 		usage_error("report takes no operand such as '%s'; name a recording with -i",
 			    argv[optind]);
