@@ -4,7 +4,7 @@
  * copied out at init, and nothing here changes afterwards.
  */
 #include <linux/cpu.h>
-#include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "arch/identity.h"
 #include "catalog/catalog.h"
@@ -26,7 +26,8 @@ static const struct oprof_table *__init keep_table(const struct oprof_identity *
 	struct oprof_table *copy;
 	void *body;
 
-	copy = kvmalloc(head_size + events_size + masks_size + table->strings_size, GFP_KERNEL);
+	/* kmalloc would round up to a power of two. */
+	copy = vmalloc(head_size + events_size + masks_size + table->strings_size);
 	if (!copy)
 		return NULL;
 
@@ -93,9 +94,9 @@ int __init oprof_cpus_init(void)
 
 void oprof_cpus_exit(void)
 {
-	kvfree(latecomers_table);
+	vfree(latecomers_table);
 	while (catalog.nr)
-		kvfree(catalog.pmus[--catalog.nr].table);
+		vfree(catalog.pmus[--catalog.nr].table);
 }
 
 const char *oprof_cpu_type(void)

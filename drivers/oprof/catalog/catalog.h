@@ -79,6 +79,17 @@ struct oprof_choice {
 	bool mask_in_name;
 };
 
+static inline struct oprof_choice oprof_default_choice(const struct oprof_table *table,
+						       const struct oprof_event *event)
+{
+	const struct oprof_group *group = &event->group;
+	struct oprof_choice choice = { .event = event, .mask_value = group->default_value };
+
+	if (group->default_entry)
+		choice.mask = &table->masks[group->first + group->default_entry - 1];
+	return choice;
+}
+
 /* Returns -ENOENT if @pmu has no event or mask of that name. */
 int oprof_choose(const struct oprof_pmu *pmu, const struct oprof_request *request,
 		 struct oprof_choice *choice, struct oprof_why *why);

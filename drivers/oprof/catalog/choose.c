@@ -103,18 +103,15 @@ static int choose_by_value(const struct oprof_table *table, struct oprof_choice 
 static int choose_mask(const struct oprof_table *table, const char *text,
 		       struct oprof_choice *choice, struct oprof_why *why)
 {
-	const struct oprof_group *group = &choice->event->group;
 	__u64 value;
 
 	if (!*text) {
-		if (group->default_entry)
-			choice->mask = &table->masks[group->first + group->default_entry - 1];
-		choice->mask_value = group->default_value;
+		*choice = oprof_default_choice(table, choice->event);
 		return 0;
 	}
 	if (oprof_is_number(text, 0, &value)) {
 		choice->mask_value = value;
-		choice->mask_in_name = value != group->default_value;
+		choice->mask_in_name = value != choice->event->group.default_value;
 		return choose_by_value(table, choice, why);
 	}
 

@@ -6,9 +6,11 @@
 #define CPUID_AUTHENTIC_AMD	0x68747541
 #define CPUID_HYGON_GENUINE	0x6f677948
 
+#define CPUID_LEAF_FEATURES	0x07
 #define CPUID_LEAF_PERFMON	0x0a
 #define CPUID_LEAF_CORE_TYPE	0x1a
 
+#define FEATURE_HYBRID		(1U << 15)
 #define CORE_TYPE_ATOM		0x20
 #define CORE_ID_CRESTMONT	2
 #define FAMILY_PENTIUM_4	15
@@ -81,8 +83,12 @@ void oprof_identify_x86(struct oprof_identity *id, struct oprof_cpuid (*cpuid)(_
 	read_signature(id, cpuid(1).eax);
 	if (id->family == FAMILY_PENTIUM_4 && has_sibling)
 		id->variant = OPROF_VARIANT_HT;
-	else if (vendor.eax >= CPUID_LEAF_CORE_TYPE)
+	if (vendor.eax >= CPUID_LEAF_CORE_TYPE && cpuid(CPUID_LEAF_FEATURES).edx & FEATURE_HYBRID) {
+		id->hybrid = true;
+		/* The perfmon leaf tells only what all kinds of core have in common. */
+		id->nr_counters = 0;
 		read_core_type(id, cpuid(CPUID_LEAF_CORE_TYPE).eax);
+	}
 }
 
 void oprof_identify_midr(struct oprof_identity *id, __u32 midr)

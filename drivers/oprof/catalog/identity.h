@@ -13,6 +13,7 @@ struct oprof_identity {
 	__u8 vendor;
 	__u8 variant;
 	__u8 nr_counters;	/* 0 if the CPU does not say */
+	bool hybrid;		/* x86: other cores are of another variant */
 };
 
 struct oprof_cpuid {

@@ -66,16 +66,15 @@ static bool offers_masks(const struct oprof_table *table, const struct oprof_gro
 }
 
 static void list_default(oprof_stream *out, const struct oprof_table *table,
-			 const struct oprof_group *group)
+			 const struct oprof_event *event)
 {
-	const struct oprof_mask *entries = &table->masks[group->first];
+	struct oprof_choice usual = oprof_default_choice(table, event);
 
-	if (group->default_entry && entries[group->default_entry - 1].name)
-		oprof_print(out, " mask:%s",
-			    oprof_string(table, entries[group->default_entry - 1].name));
-	else if (!group->unlisted)
-		oprof_print(out, " mask:0x%02x", group->default_value);
-	if (group->type == OPROF_MASK_BITMASK)
+	if (usual.mask && usual.mask->name)
+		oprof_print(out, " mask:%s", oprof_string(table, usual.mask->name));
+	else if (!event->group.unlisted)
+		oprof_print(out, " mask:0x%02x", usual.mask_value);
+	if (event->group.type == OPROF_MASK_BITMASK)
 		oprof_print(out, " (masks combine)");
 }
 
@@ -95,7 +94,7 @@ static void list_event(oprof_stream *out, const struct oprof_pmu *pmu,
 		oprof_print(out, " counters:%s", oprof_counters_text(text, event->counters, ","));
 	if (event->minimum > 1)
 		oprof_print(out, " minimum:%u", event->minimum);
-	list_default(out, table, &event->group);
+	list_default(out, table, event);
 	if (oprof_pmu_lacks(pmu, event))
 		oprof_print(out, " (not on this CPU)");
 	end_line(out, oprof_string(table, event->text));

@@ -44,7 +44,7 @@ static unsigned int edit_distance(const char *a, const char *b)
 static void consider(struct suggestion *best, const char *typed, const char *event,
 		     const char *mask)
 {
-	struct suggestion next = { event, mask };
+	struct suggestion next = { .event = event, .mask = mask };
 	char name[OPROF_NAME_SIZE];
 
 	snprintf(name, sizeof(name), "%s%s%s", event, *mask ? "." : "", mask);

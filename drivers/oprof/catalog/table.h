@@ -114,7 +114,6 @@ struct oprof_table {
 	__u32 strings_size;
 	__u32 name;
 	__u32 title;
-	__u32 default_event;
 	__u8 nr_counters;
 	__u8 packing;
 };

@@ -5,8 +5,8 @@
 #define FORMAT_VERSION	1
 #define MATCHES_MAX	1024
 
-enum { KEY_VERSION, KEY_TITLE, KEY_PACKING, KEY_COUNTERS, KEY_DEFAULT, KEY_MATCH };
-static const char *const keys[] = { "version", "title", "packing", "counters", "default", "match" };
+enum { KEY_VERSION, KEY_TITLE, KEY_PACKING, KEY_COUNTERS, KEY_MATCH };
+static const char *const keys[] = { "version", "title", "packing", "counters", "match" };
 
 enum { TAG_FAMILY, TAG_MODEL, TAG_STEPPING, TAG_VARIANT };
 static const char *const match_tags[] = { "family", "model", "stepping", "variant" };
@@ -135,8 +135,6 @@ static int parse_cpu_line(struct parser *p, char *line)
 			return -1;
 		p->table.nr_counters = number;
 		return 0;
-	case KEY_DEFAULT:
-		return parse_name(p, line, &p->table.default_event);
 	default:
 		return parse_match(p, line);
 	}

@@ -103,7 +103,6 @@ static void emit_index(const struct oprof_table *tables, size_t nr)
 		EMIT(&tables[id], strings_size);
 		EMIT(&tables[id], name);
 		EMIT(&tables[id], title);
-		EMIT(&tables[id], default_event);
 		EMIT(&tables[id], nr_counters);
 		EMIT(&tables[id], packing);
 		printf(" },\n");
