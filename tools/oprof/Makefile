@@ -42,6 +42,14 @@ oprof-cflags := -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissin
 	-Wstrict-prototypes -ffunction-sections -fdata-sections
 oprof-ldflags := -Wl,--gc-sections $(if $(filter 1,$(STATIC)),-static)
 
+# The recorder is for small boards, so only what runs for each record is built for speed.
+ifeq ($(REPORT),0)
+size-cflags := -Os -fno-asynchronous-unwind-tables -fno-unwind-tables
+oprof-ldflags += -Wl,-z,noseparate-code
+$(addprefix $(objdir)/,util/hash.o $(addprefix recording/,chunk.o profile.o stream.o writer.o)): \
+	private size-cflags += -O2
+endif
+
 all: $(objdir)/oprof
 
 record-srcs := main.c
@@ -55,7 +63,8 @@ links := $(record-links) $(call if-report,$(report-links))
 objs := $(srcs:%.c=$(objdir)/%.o)
 pages := $(patsubst $(srcdir)/%.rst,$(objdir)/%.1,$(wildcard $(srcdir)/Documentation/*.rst))
 
-compile = $(CC) $(oprof-cppflags) $(CPPFLAGS) $(oprof-cflags) $(CFLAGS) $(EXTRA_CFLAGS)
+compile = $(CC) $(oprof-cppflags) $(CPPFLAGS) $(oprof-cflags) $(CFLAGS) $(size-cflags) \
+	$(EXTRA_CFLAGS)
 link = $(CC) $(CFLAGS) $(EXTRA_CFLAGS) $(oprof-ldflags) $(LDFLAGS)
 
 $(objdir)/oprof: $(objs)

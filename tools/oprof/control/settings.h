@@ -30,6 +30,11 @@ struct sampling {
 	u64 buffer_size;
 	u64 buffer_watershed;
 	u64 cpu_buffer_size;
+
+	/* The reader applies these: keep only samples in these files, with commas between, */
+	const char *images;
+	/* and those of commands that are named after one. */
+	bool images_by_command;
 };
 
 #define STACK_SIZE_DEFAULT 65536

@@ -55,6 +55,38 @@ static u32 on_snapshot(void *data, const struct oprof_snapshot_record *record, _
 	return images_unwind(&((struct collector *)data)->images, record, frames, truncated);
 }
 
+static bool is_listed(const char *list, const char *image, const char *comm)
+{
+	for (const char *path = list, *end; *path; path = end + !!*end) {
+		const char *name;
+		size_t length;
+
+		end = strchrnul(path, ',');
+		if (!strncmp(image, path, end - path) && !image[end - path])
+			return true;
+
+		name = memrchr(path, '/', end - path);
+		name = name ? name + 1 : path;
+		length = min((size_t)(end - name), (size_t)OPROF_COMM_SIZE - 1);
+		if (comm && !strncmp(comm, name, length) && !comm[length])
+			return true;
+	}
+	return false;
+}
+
+static bool filter_by_image(void *data, const char *comm, const char *image, u64 samples)
+{
+	struct collector *collector = data;
+	u32 filtered;
+
+	if (is_listed(collector->sampling.images, image,
+		      collector->sampling.images_by_command ? comm : NULL))
+		return true;
+	filtered = profile_add_stat(&collector->profile, "sample_filtered");
+	collector->profile.stats[filtered].value += samples;
+	return false;
+}
+
 static void on_count(void *data, u32 stack, u64 samples, u64 weight)
 {
 	struct collector *collector = data;
@@ -88,7 +120,13 @@ static void describe_system(struct collector *collector)
 
 struct collector *collector_open(const struct sampling *sampling)
 {
-	static const struct stream_hooks hooks = { on_image, on_mappings, on_snapshot, on_count };
+	const struct stream_hooks hooks = {
+		.image = on_image,
+		.mappings = on_mappings,
+		.unwind = on_snapshot,
+		.wanted = sampling->images ? filter_by_image : NULL,
+		.counted = on_count,
+	};
 	struct collector *collector = xcalloc(1, sizeof(*collector));
 
 	collector->sampling = *sampling;

@@ -15,6 +15,8 @@ struct plan {
 	char **command;		/* or NULL */
 	bool follows_command;	/* sample only the command's tree */
 	bool quiet;
+	const char *vmlinux;	/* these two are only noted in the recording */
+	const char *separation;
 };
 
 #define PLAN_HELP									\

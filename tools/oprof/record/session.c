@@ -10,6 +10,7 @@
 #include "record/output.h"
 #include "record/session.h"
 #include "record/summary.h"
+#include "recording/load.h"
 #include "recording/writer.h"
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -47,10 +48,14 @@ static int open_recording(struct session *session, enum output_mode mode)
 
 	profile->system.scope = plan_describe_scope(session->plan);
 	profile->system.command = plan_describe_command(session->plan);
+	if (session->plan->vmlinux)
+		profile->system.vmlinux = xstrdup(session->plan->vmlinux);
+	if (session->plan->separation)
+		profile->system.separation = xstrdup(session->plan->separation);
 	if (output_open(output, session->path, mode))
 		return -1;
 	if (mode == OUTPUT_EXTEND && !output->staging && !output->was_empty &&
-	    profile_load(profile, output->path))
+	    load_directory(profile, output->path))
 		return -1;
 
 	session->writer = writer_open(output->dir, profile);

@@ -17,6 +17,8 @@ const struct field system_fields[] = {
 	SYSTEM(command, FIELD_TEXT),
 	SYSTEM(scope, FIELD_TEXT),
 	SYSTEM(call_graph, FIELD_TEXT),
+	SYSTEM(vmlinux, FIELD_TEXT),
+	SYSTEM(separation, FIELD_TEXT),
 	SYSTEM(backtrace_depth, FIELD_NUMBER),
 	SYSTEM(nr_cpus, FIELD_NUMBER),
 	SYSTEM(start_time, FIELD_NUMBER),

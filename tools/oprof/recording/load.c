@@ -17,8 +17,6 @@
 
 #define INPUT_MAX (1 << 30)
 
-enum origin { LONE_FILE, RECORDING, LIVE_RECORDING };
-
 int load_stream(struct profile *profile, const char *name, const u8 *bytes, size_t size)
 {
 	struct stream *stream = stream_new(profile, NULL, NULL);
@@ -51,43 +49,66 @@ static int load_file(struct profile *profile, const char *name, char *bytes, siz
 	return load_text(profile, name, bytes, size);
 }
 
-static int load_fd(struct profile *profile, const char *name, int fd, enum origin origin)
+static char *read_input(const char *name, int fd, size_t *size)
 {
 	struct stat status;
 	char *bytes = NULL;
-	size_t size;
-	int err;
 
 	errno = EFBIG;
 	if (!fstat(fd, &status) && status.st_size <= INPUT_MAX)
-		bytes = read_fd(fd, INPUT_MAX, &size);
-	if (!bytes && errno == EFBIG)
-		return pr_err("%s is larger than the limit of 1 GiB", name);
-	if (!bytes)
-		return pr_err("cannot read %s: %m", name);
+		bytes = read_fd(fd, INPUT_MAX, size);
+	if (bytes && *size)
+		return bytes;
 
-	if (!size)
-		err = pr_err("%s is empty", name);
-	else if (origin != LONE_FILE)
-		err = load_recording(profile, name, (u8 *)bytes, size, origin == LIVE_RECORDING);
+	if (bytes)
+		pr_err("%s is empty", name);
+	else if (errno == EFBIG)
+		pr_err("%s is larger than the limit of 1 GiB", name);
 	else
-		err = load_file(profile, name, bytes, size);
+		pr_err("cannot read %s: %m", name);
+	free(bytes);
+	return NULL;
+}
+
+static int load_fd(struct profile *profile, const char *name, int fd)
+{
+	size_t size;
+	char *bytes = read_input(name, fd, &size);
+	int err = bytes ? load_file(profile, name, bytes, size) : -1;
+
 	free(bytes);
 	return err;
 }
 
-static int load_directory(struct profile *profile, const char *path, int dir)
+bool recording_is_live(const char *path)
 {
-	bool live = flock(dir, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
-	int fd = openat(dir, RECORDING_FILE, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	int err;
+	int dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	bool live;
 
+	if (dir < 0)
+		return false;
+	live = flock(dir, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+	close(dir);
+	return live;
+}
+
+int load_directory(struct profile *profile, const char *path)
+{
+	bool live = recording_is_live(path);
+	char *file = xasprintf("%s/" RECORDING_FILE, path), *bytes;
+	int fd = open(file, O_RDONLY | O_NONBLOCK | O_CLOEXEC), err;
+	size_t size;
+
+	free(file);
 	if (fd < 0 && errno == ENOENT)
-		return pr_err("%s is not a recording: it has no file '%s'", path, RECORDING_FILE);
+		return pr_err("%s is not a recording: it has no file '" RECORDING_FILE "'", path);
 	if (fd < 0)
-		return pr_err("cannot open %s/%s: %m", path, RECORDING_FILE);
-	err = load_fd(profile, path, fd, live ? LIVE_RECORDING : RECORDING);
+		return pr_err("cannot open %s/" RECORDING_FILE ": %m", path);
+
+	bytes = read_input(path, fd, &size);
 	close(fd);
+	err = bytes ? load_recording(profile, path, (u8 *)bytes, size, live) : -1;
+	free(bytes);
 	if (!err)
 		*array_push(profile->directories, profile->nr_directories) = xstrdup(path);
 	return err;
@@ -99,7 +120,7 @@ int profile_load(struct profile *profile, const char *path)
 	int fd, err;
 
 	if (!strcmp(path, "-"))
-		return load_fd(profile, "standard input", STDIN_FILENO, LONE_FILE);
+		return load_fd(profile, "standard input", STDIN_FILENO);
 
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0 && errno == ENOENT && !strcmp(path, PROFILE_DEFAULT_PATH))
@@ -109,9 +130,9 @@ int profile_load(struct profile *profile, const char *path)
 		return pr_err("cannot open %s: %m", path);
 
 	if (!fstat(fd, &status) && S_ISDIR(status.st_mode))
-		err = load_directory(profile, path, fd);
+		err = load_directory(profile, path);
 	else
-		err = load_fd(profile, path, fd, LONE_FILE);
+		err = load_fd(profile, path, fd);
 	close(fd);
 	return err;
 }

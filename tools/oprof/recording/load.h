@@ -5,6 +5,10 @@
 
 #include "recording/profile.h"
 
+int load_directory(struct profile *profile, const char *path);
+/* Whether a recorder is writing to the directory @path. */
+bool recording_is_live(const char *path);
+
 /* If it is @live, its recorder is still at work, so a ragged end is no fault. */
 int load_recording(struct profile *profile, const char *name, const u8 *bytes, size_t size,
 		   bool live);

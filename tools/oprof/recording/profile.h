@@ -31,6 +31,8 @@ struct profile_system {
 	char *command;		/* the command line that was run */
 	char *scope;		/* in words: "all processes", "process 12", ... */
 	char *call_graph;	/* "fp" or "dwarf" */
+	char *vmlinux;		/* opcontrol's --vmlinux */
+	char *separation;	/* opcontrol's --separate, as its --status shows it */
 	u64 backtrace_depth;
 	u64 nr_cpus;
 	u64 start_time;		/* nanoseconds since 1970 */

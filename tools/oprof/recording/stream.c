@@ -197,11 +197,22 @@ static inline u32 place_frame(struct stream *stream, u64 frame, bool folded)
 	return profile_add_place(stream->profile, place);
 }
 
+static bool is_wanted(struct stream *stream, const struct oprof_sample_key *key, u64 frame,
+		      u64 samples)
+{
+	const struct definition *image = lookup(&stream->tables[IMAGES], OPROF_FRAME_IMAGE(frame));
+
+	return stream->hooks.wanted(stream->data, key->comm, image ? image->name : "", samples);
+}
+
 static inline const char *add_samples(struct stream *stream, const struct oprof_sample_key *key,
 				      const __u64 *frames, u32 depth, u64 samples, u64 weight)
 {
-	u32 context = place_context(stream, key), places[PROFILE_DEPTH_MAX], stack;
+	u32 context, places[PROFILE_DEPTH_MAX], stack;
 
+	if (stream->hooks.wanted && !is_wanted(stream, key, frames[0], samples))
+		return NULL;
+	context = place_context(stream, key);
 	if (context == UNPLACED)
 		return "samples refer to an event that was never named";
 	for (u32 i = 0; i < depth; i++)

@@ -16,6 +16,8 @@ struct stream_hooks {
 	/* Returns how many of the PROFILE_DEPTH_MAX @frames it set. */
 	u32 (*unwind)(void *data, const struct oprof_snapshot_record *record, __u64 *frames,
 		      bool *truncated);
+	/* Decides by the innermost frame's image whether samples enter the profile. */
+	bool (*wanted)(void *data, const char *comm, const char *image, u64 samples);
 	void (*counted)(void *data, u32 stack, u64 samples, u64 weight);
 };
 

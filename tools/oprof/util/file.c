@@ -69,6 +69,21 @@ int write_all(int fd, const void *bytes, size_t size)
 	return 0;
 }
 
+int make_directories(const char *path)
+{
+	char *partial = xasprintf("%s/", path);
+	int err = 0;
+
+	for (char *slash = partial; !err && (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		if (mkdir(partial, 0777) && errno != EEXIST)
+			err = -1;
+		*slash = '/';
+	}
+	free(partial);
+	return err;
+}
+
 int remove_tree_at(int dir, const char *name)
 {
 	const struct dirent *entry;

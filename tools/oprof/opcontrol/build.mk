@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: GPL-2.0
+record-srcs += $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/opcontrol/*.c))
+record-links += opcontrol
