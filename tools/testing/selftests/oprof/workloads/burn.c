@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * burn MILLISECONDS [NAME]: use that much CPU time in one small loop, perhaps under
+ * another command name. However slow the host, the samples are about as many.
+ */
+#include <err.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <time.h>
+
+static __attribute__((noipa)) void burn_a_while(void)
+{
+	for (unsigned int turns = 0; turns < 1000000; turns++)
+		asm volatile("");
+}
+
+static long milliseconds_used(void)
+{
+	struct timespec used;
+
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+	return used.tv_sec * 1000 + used.tv_nsec / 1000000;
+}
+
+int main(int argc, char **argv)
+{
+	long end;
+
+	if (argc < 2)
+		errx(EXIT_FAILURE, "usage: burn MILLISECONDS [NAME]");
+	if (argc > 2)
+		prctl(PR_SET_NAME, argv[2]);
+	end = milliseconds_used() + strtol(argv[1], NULL, 10);
+	while (milliseconds_used() < end)
+		burn_a_while();
+	return EXIT_SUCCESS;
+}
