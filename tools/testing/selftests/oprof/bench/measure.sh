@@ -1,0 +1,53 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# measure.sh CASES PROFILERS SCALE: run each case short and ten times as long,
+# bare, over an empty handler and under each profiler. It works in the current
+# directory, and prints a line for each run:
+#
+#   case, profiler, length, busy nanoseconds, peak KiB, samples, bytes stored
+#
+# FLOOR is the path of bench_floor.ko, and FULL_OPROF a tool that can unwind.
+
+set -eu
+here=$(dirname "$0")
+cases=$1 profilers=$2 scale=$3
+export PYTHONHASHSEED=0
+
+# workload CASE LENGTH: the command. One length is about 100 million instructions.
+workload()
+{
+	case $1 in
+	flat | stacks | timer) echo "deep_loop $(($2 * 20000000))" ;;
+	exec) echo "run_often $(($2 * 200)) /usr/bin/true" ;;
+	wide | dwarf) echo "python3 $here/wide.py $2" ;;
+	esac
+}
+
+# run CASE PROFILER LENGTH
+run()
+{
+	rm -rf result
+	mkdir result
+	# shellcheck disable=SC2046 # the workload's words
+	if ! meter metered sh "$here/profilers.sh" profile "$1" "$2" \
+		$(workload "$1" "$3") >log 2>&1; then
+		cat log >&2
+		exit 1
+	fi
+	samples=$(sh "$here/profilers.sh" samples "$1" "$2")
+	bytes=$(find result -type f -exec cat {} + | wc -c)
+	echo "$* $(cat metered) $samples $bytes"
+}
+
+for case in $cases; do
+	for profiler in none floor $profilers; do
+		# Neither unwinds by the tables in a program.
+		case $case.$profiler in dwarf.driver | dwarf.bpftrace) continue ;; esac
+		echo "  BENCH   $case $profiler" >&2
+		# A first run fills the caches.
+		run "$case" "$profiler" 0 >/dev/null
+		run "$case" "$profiler" "$scale"
+		run "$case" "$profiler" $((10 * scale))
+	done
+done

@@ -1,0 +1,121 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# profilers.sh profile CASE PROFILER COMMAND...: profile the whole system while
+# the command runs, and leave what the profiler stores in result/.
+# profilers.sh samples CASE PROFILER: afterwards, print how many samples that holds.
+
+set -eu
+action=$1 case=$2 profiler=$3
+shift 3
+fs=/dev/oprofile
+
+# Cycles, or nanoseconds. Copies of the stack at the higher rate would swamp perf.
+period=100000
+[ "$case" != dwarf ] || period=1000000
+event=cycles
+[ "$case" != timer ] || event=TIMER
+
+profile_none()
+{
+	"$@"
+}
+
+samples_none()
+{
+	echo 0
+}
+
+profile_floor()
+{
+	insmod "$FLOOR" period=$period timer="$([ $event = TIMER ] && echo 1 || echo 0)"
+	"$@"
+	cat /sys/module/bench_floor/parameters/samples >floor_samples
+	rmmod bench_floor
+}
+
+samples_floor()
+{
+	cat floor_samples
+}
+
+# The driver alone, by echo and cat.
+profile_driver()
+{
+	text=profile depth=0
+	[ "$case" != stacks ] || text=stacks depth=127
+	echo 1 >$fs/reset
+	echo $event:$period >$fs/counters/0/event
+	echo $depth >$fs/backtrace_depth
+	echo 1 >$fs/enable
+	"$@"
+	echo 0 >$fs/enable
+	cat $fs/$text >result/$text
+	echo none >$fs/counters/0/event
+	echo 0 >$fs/backtrace_depth
+	echo 1 >$fs/reset
+}
+
+samples_driver()
+{
+	sed -n 's/^# stats.*sample_stored=\([0-9]*\).*/\1/p' result/*
+}
+
+profile_oprof()
+{
+	set -- -a -e $event:$period -o result/recording -- "$@"
+	case $case in
+	stacks) oprof record --call-graph fp "$@" ;;
+	dwarf)
+		"$FULL_OPROF" record -g "$@"
+		"$FULL_OPROF" report -i result/recording >report
+		;;
+	*) oprof record "$@" ;;
+	esac
+}
+
+samples_oprof()
+{
+	sed -n 's/.*[^0-9,]\([0-9][0-9,]*\) samples.*/\1/p' log | tr -d , | head -n 1 | grep .
+}
+
+# At its cheapest: --buildid-mmap saves it a pass over all samples at the end.
+profile_perf()
+{
+	[ $event = cycles ] || event=cpu-clock
+	set -- -a --buildid-mmap -e $event -c $period -o result/perf.data -- "$@"
+	case $case in
+	stacks) perf record -g "$@" ;;
+	dwarf)
+		perf record --call-graph dwarf -m 8M "$@"
+		perf report --stdio --no-inline -i result/perf.data >report
+		;;
+	*) perf record "$@" ;;
+	esac
+}
+
+samples_perf()
+{
+	perf report --stats -i result/perf.data | awk '$1 == "SAMPLE" { print $3; exit }'
+}
+
+# It counts by process and address, and so stores less than a file and an offset.
+profile_bpftrace()
+{
+	probe=hardware:cpu-cycles:$period key='reg("pc")'
+	[ $event = cycles ] || probe=profile:us:$((period / 1000))
+	[ "$(uname -m)" = aarch64 ] || key='reg("ip")'
+	[ "$case" != stacks ] || key='kstack, ustack'
+	program=$(which "$1")
+	shift
+	# A larger map than it needs would slow its printing.
+	case $case in exec | wide) export BPFTRACE_MAP_KEYS_MAX=32768 ;; esac
+	bpftrace -o result/counts -c "$program $*" -e "$probe { @[pid, $key] = count(); }"
+}
+
+samples_bpftrace()
+{
+	awk '/\]: [0-9]+$/ { sum += $NF } END { print sum + 0 }' result/counts
+}
+
+"${action}_$profiler" "$@"

@@ -1,0 +1,66 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# "make bench": count each profiler's instructions in the arm64 guest, where each
+# takes a nanosecond. CASES and PROFILERS choose among them; see
+# Documentation/oprof/figures.rst.
+
+HERE=$(realpath "$(dirname "$0")")
+# shellcheck source=scripts/cache.sh
+. "$HERE/../../../../../scripts/cache.sh"
+# shellcheck source=scripts/debian.sh
+. "$TOP/scripts/debian.sh"
+# shellcheck source=tools/testing/selftests/oprof/bench/choices.sh
+. "$HERE/choices.sh"
+
+WORK=$TOP/build/bench
+TOOL_PACKAGES=(libdw-dev libelf-dev libiberty-dev libncurses-dev zlib1g-dev)
+
+asked()
+{
+	local word
+
+	for word; do
+		[[ " $CASES $PROFILERS " != *" $word "* ]] || return 0
+	done
+	return 1
+}
+
+fill_archive()
+{
+	tar -c -f root.tar -C "$1" --exclude=usr/share/{doc,locale,man} --exclude='*.a' usr
+}
+
+# Debian's programs go into the guest's RAM: waiting for a shared folder would
+# let the CPU idle, and take samples of nothing.
+add_programs()
+{
+	local packages=(busybox dash coreutils python3 libdw1 libncursesw6) root
+
+	! asked perf || packages+=(linux-perf)
+	! asked bpftrace || packages+=(bpftrace)
+	root=$(debian_root bookworm arm64 "${packages[@]}")
+	files+=("$(cached "bench/$(digest <<<"$root")" fill_archive "$root")/root.tar")
+}
+
+# The guest's own tool is the recorder that needs only libc, and cannot unwind.
+add_full_tool()
+{
+	local root
+
+	root=$(debian_root bookworm arm64 "${TOOL_PACKAGES[@]}")
+	make -s -C "$TOP/tools/oprof" -j"$JOBS" O="$WORK/tool" \
+		CC="aarch64-linux-gnu-gcc --sysroot=$root" >&2
+	files+=("$WORK/tool/oprof")
+}
+
+"$TOP/scripts/setup.sh" build vm arm64
+mkdir -p "$WORK"
+files=("$HERE"/{measure.sh,profilers.sh,wide.py})
+! asked exec wide dwarf perf bpftrace || add_programs
+! asked dwarf || add_full_tool
+
+make -s -C "$TOP" vm GUEST=arm64 ICOUNT=1 SMP=1 MEM=3072 TIMEOUT=7200 \
+	SCRIPT="$HERE/guest.sh" FILES="${files[*]}" OUT="$WORK" \
+	ARGS="'$CASES' '$PROFILERS' '$SCALE'" >&2
+awk -v unit=instructions -f "$HERE/table.awk" "$WORK/runs"

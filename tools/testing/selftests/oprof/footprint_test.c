@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The default sizes keep up with 10,000 samples a second, and memory stays within
+ * what the settings allow. Guest time follows the instruction count here.
+ *
+ * Guests: x86 x86-old arm64 mips
+ * Boot: ICOUNT=1
+ */
+#include "lib/stream.h"
+#include "lib/test.h"
+
+#define KIB_PER_CPU 1024
+
+FIXTURE(footprint) { };
+
+FIXTURE_SETUP(footprint)
+{
+	begin_test();
+}
+
+FIXTURE_TEARDOWN_PARENT(footprint)
+{
+	restore_defaults();
+}
+
+TEST_F(footprint, nothing_is_lost_at_10000_samples_a_second)
+{
+	void *code = map_many_slots(SCRATCH "/wide", WIDE_SLOTS);
+	struct stream stream = open_stream(0);
+	pid_t worker;
+
+	set("counters/0/frequency", "10000");
+	start();
+	worker = fork_named("worker");
+	if (!worker) {
+		spin_widely_for_samples(code, 12000);
+		stop();
+		_exit(0);
+	}
+	ASSERT_EQ(0, drain_stream(&stream, 65536));
+	wait_for(worker);
+	TH_LOG("%s samples in %s ns, in %zu records", get("stats/sample_received"),
+	       get_field("counters/0/status", "time_running"), stream_profile(&stream)->nr_rows);
+	EXPECT_LT(get_field_number("counters/0/status", "time_running"),
+		  get_number("stats/sample_received") * 102000);
+	EXPECT_EQ(get_number("stats/sample_received"), samples_in(stream_profile(&stream)));
+	EXPECT_EQ(0, get_number("stats/folded"));
+	EXPECT_EQ(0, get_field_number("counters/0/status", "throttled"));
+}
+
+static long meminfo_kib(const char *key)
+{
+	return strtol(get_field("/proc/meminfo", key), NULL, 10);
+}
+
+/* Free pages on the CPUs' own lists are not in MemFree. */
+static long free_kib(void)
+{
+	long kib = meminfo_kib("MemFree");
+
+	for (char *at = get("/proc/zoneinfo"); (at = strstr(at, " count:")); at++)
+		kib += strtol(at + strlen(" count:"), NULL, 10) * (getpagesize() / 1024);
+	return kib;
+}
+
+static long kernel_kib(void)
+{
+	return -free_kib() - meminfo_kib("AnonPages") - meminfo_kib("Cached");
+}
+
+TEST_F(footprint, under_a_mebibyte_per_cpu_beside_the_store)
+{
+	void *code = map_many_slots(SCRATCH "/wide", WIDE_SLOTS);
+	long before, used;
+
+	set("buffer_size", "0");
+	set("counters/0/frequency", "10000");
+	before = kernel_kib();
+	start();
+	spin_widely_for_samples(code, 2000);
+	used = kernel_kib() - before;
+	stop();
+	TH_LOG("%ld KiB with %d CPU and the smallest store", used, online_cpus());
+	EXPECT_GT(used, 0);
+	EXPECT_LT(used, KIB_PER_CPU * online_cpus());
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Reading and writing oprofilefs. A file's name is absolute, or relative to the
+ * mount. Functions that return no error end the test as failed when they meet
+ * one. What they allocate lasts until the test's process exits.
+ */
+#ifndef OPROF_TEST_OPROFILEFS_H
+#define OPROF_TEST_OPROFILEFS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define OPROFILEFS "/dev/oprofile"
+
+/* Nanoseconds between samples: an emulated CPU still has time for its work. */
+#define BRISK_TIMER "TIMER:500000"
+
+#ifndef __printf
+#define __printf(a, b) __attribute__((format(printf, a, b)))
+#endif
+
+__printf(1, 2) char *format(const char *fmt, ...);
+
+int open_file(const char *file, int flags);
+
+/* These two return 0 or a positive errno. */
+int try_write(const char *file, const void *bytes, size_t size);
+int try_set(const char *file, const char *value);
+void set(const char *file, const char *value);
+void set_number(const char *file, uint64_t value);
+
+/* The whole file, without its last newline. */
+char *get(const char *file);
+uint64_t get_number(const char *file);
+/* The value of a "key: value" line, or NULL. */
+char *get_field(const char *file, const char *key);
+uint64_t get_field_number(const char *file, const char *key);
+char *last_refusal(void);
+
+/* Every setting with its value, as one text to compare with a later one. */
+char *all_settings(void);
+/* Stop, forget all samples and put every setting back to its initial value. */
+void restore_defaults(void);
+void start(void);
+void stop(void);
+
+/* Whether sample_received is the sum of the rest, on each CPU and in total. */
+bool statistics_add_up(void);
+
+#endif /* OPROF_TEST_OPROFILEFS_H */

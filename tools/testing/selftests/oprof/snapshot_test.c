@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Snapshots carry what a reader needs to unwind: registers, stack and mappings. */
+#include <elf.h>
+
+#include "lib/stacks.h"
+#include "lib/stream.h"
+#include "lib/test.h"
+
+#ifdef __x86_64__
+#define MACHINE		EM_X86_64
+#define DWARF_FP	6
+#define DWARF_SP	7
+#else
+#define MACHINE		EM_AARCH64
+#define DWARF_FP	29
+#define DWARF_SP	31
+#endif
+
+#define MARK "a mark on the stack"
+
+FIXTURE(snapshot) { };
+
+FIXTURE_SETUP(snapshot)
+{
+	if (!HAVE_USER_FRAMES)
+		SKIP(return, "snapshots are for x86 and arm64");
+	begin_test();
+	set("counters/0/frequency", "500");
+	set("backtrace_depth", "32");
+	set_number("filter/pid", getpid());
+}
+
+FIXTURE_TEARDOWN_PARENT(snapshot)
+{
+	restore_defaults();
+}
+
+static uintptr_t mark_address, frame_address;
+
+DECLARE_RANGE(marked_spin);
+
+LOCATED(marked_spin)
+static void marked_spin(unsigned long turns)
+{
+	char mark[] = MARK;
+
+	mark_address = (uintptr_t)mark;
+	frame_address = (uintptr_t)__builtin_frame_address(0);
+	asm volatile("" : : "r"(mark) : "memory");
+	spin_in_frame(turns);
+	asm volatile("" : : "r"(mark) : "memory");
+}
+
+static void step(void *stream)
+{
+	marked_spin(20 * turns_per_ms());
+	if (stream)
+		drain_stream(stream, 1 << 20);
+}
+
+static struct stream take_snapshots(unsigned int stack_size)
+{
+	struct stream stream = open_stream(O_NONBLOCK);
+
+	set_number("user_stack_size", stack_size);
+	start();
+	repeat_for_samples(200, step, &stream);
+	stop();
+	drain_stream(&stream, 1 << 20);
+	return stream;
+}
+
+static bool in_marked_spin(const struct oprof_snapshot_record *snapshot)
+{
+	return snapshot->key.depth == 1 && snapshot->pc >= (uintptr_t)__start_code_marked_spin &&
+	       snapshot->pc < (uintptr_t)__stop_code_marked_spin;
+}
+
+static bool has_mark(const struct oprof_snapshot_record *snapshot)
+{
+	const char *copy = (const char *)(snapshot->frames + snapshot->key.depth);
+	uint64_t at = mark_address - snapshot->sp;
+
+	return at < snapshot->stack_size && at + sizeof(MARK) <= snapshot->stack_size &&
+	       !memcmp(copy + at, MARK, sizeof(MARK));
+}
+
+/* The frame for the snapshot's pc, by the last mappings of its CPU before it. */
+static __u64 frame_by_mappings(const struct stream *stream,
+			       const struct oprof_snapshot_record *snapshot)
+{
+	const struct oprof_mappings_record *next = NULL, *last = NULL;
+
+	while ((next = next_record(stream, next, OPROF_RECORD_MAPPINGS)) &&
+	       (const void *)next < (const void *)snapshot)
+		if (next->cpu == snapshot->key.cpu)
+			last = next;
+	for (__u32 i = 0; last && i < last->count; i++)
+		if (snapshot->pc >= last->mappings[i].start && snapshot->pc < last->mappings[i].end)
+			return last->mappings[i].frame + snapshot->pc - last->mappings[i].start;
+	return 0;
+}
+
+TEST_F(snapshot, has_the_registers_the_stack_and_the_mappings)
+{
+	const struct oprof_snapshot_record *snapshot = NULL;
+	struct stream stream = take_snapshots(OPROF_USER_STACK_MAX);
+	unsigned int all = 0, complete = 0;
+
+	while ((snapshot = next_record(&stream, snapshot, OPROF_RECORD_SNAPSHOT))) {
+		if (!in_marked_spin(snapshot))
+			continue;
+		all++;
+		complete += has_mark(snapshot) && snapshot->regs[DWARF_FP] == frame_address;
+		ASSERT_EQ(MACHINE, snapshot->machine);
+		ASSERT_EQ(snapshot->sp, snapshot->regs[DWARF_SP]);
+		ASSERT_EQ(snapshot->frames[0], frame_by_mappings(&stream, snapshot));
+		ASSERT_FALSE(snapshot->key.flags & OPROF_SAMPLE_TRUNCATED);
+		/* Only the part of the stack that is in use. */
+		ASSERT_LT(snapshot->stack_size, 32768);
+	}
+	EXPECT_GT(all, 50);
+	/* A few may be from the function's first and last instructions. */
+	EXPECT_GE(complete, all * 9 / 10);
+	EXPECT_EQ(get_number("stats/sample_stored"), samples_in(stream_profile(&stream)));
+	EXPECT_TRUE(statistics_add_up());
+}
+
+TEST_F(snapshot, is_marked_when_the_stack_is_longer_than_the_copy)
+{
+	const struct oprof_snapshot_record *snapshot = NULL;
+	struct stream stream = take_snapshots(256);
+	unsigned int all = 0;
+
+	while ((snapshot = next_record(&stream, snapshot, OPROF_RECORD_SNAPSHOT))) {
+		ASSERT_LE(snapshot->stack_size, 256);
+		if (!in_marked_spin(snapshot))
+			continue;
+		all++;
+		ASSERT_TRUE(snapshot->key.flags & OPROF_SAMPLE_TRUNCATED);
+	}
+	EXPECT_GT(all, 50);
+}
+
+TEST_F(snapshot, a_reader_that_stalls_loses_stacks_but_no_samples)
+{
+	struct stream stream = open_stream(0);
+	char padding[200000] = { };
+
+	asm volatile("" : : "r"(padding) : "memory");
+	set_number("user_stack_size", OPROF_USER_STACK_MAX);
+	start();
+	while (!get_number("stats/backtrace_truncated"))
+		repeat_for_samples(100, step, NULL);
+	stop();
+	ASSERT_EQ(0, drain_stream(&stream, 1 << 20));
+	EXPECT_EQ(get_number("stats/sample_received") - get_number("stats/sample_filtered"),
+		  samples_in(stream_profile(&stream)));
+	EXPECT_TRUE(statistics_add_up());
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,57 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# Summed weights agree with the events counted, and those with the clock. Guest
+# time follows the instruction count here, so a busy host changes nothing.
+#
+# Boot: ICOUNT=1
+
+# shellcheck source=tools/testing/selftests/oprof/ktap.sh
+. "$(dirname "$0")/ktap.sh"
+# shellcheck source=tools/testing/selftests/oprof/lib/driver.sh
+. "$(dirname "$0")/lib/driver.sh"
+
+# weights EVENT FILE VALUE WORKLOAD...
+weights()
+{
+	event=$1
+	echo "$event" >counters/0/event
+	echo "$3" >"counters/0/$2"
+	shift 3
+	echo 1 >enable
+	"$@"
+	echo 0 >enable
+	events=$(field counters/0/status events)
+	within 2 weight "$events" "$(sum_profile 6)"
+	# The emulator's cycle is a nanosecond.
+	case $event in
+	TIMER | cycles) within 2 events "$(field counters/0/status time_running)" "$events" ;;
+	esac
+	statistics_add_up
+}
+
+user_instructions()
+{
+	echo 0 >counters/0/kernel
+	weights instructions count 200000 count_down 50000000
+	# Its loop is a subtraction and a branch.
+	# shellcheck disable=SC2016 # for awk
+	within 2 "the loop" 100000000 "$(sum_profile 6 '$4 ~ /count_down/')"
+}
+
+cd /dev/oprofile || exit
+events=TIMER
+case $GUEST in
+arm64*)
+	events="TIMER cycles instructions"
+	check_driver "user instructions are those that the program has" user_instructions
+	;;
+esac
+for name in $events; do
+	check_driver "$name by count" weights "$name" count 200000 count_down 50000000
+	check_driver "$name by frequency" weights "$name" frequency 2000 count_down 150000000
+done
+check_driver "page-faults by count" weights page-faults count 7 run_often 100 count_down 1
+check_driver "page-faults by frequency" weights page-faults frequency 2000 \
+	run_often 500 count_down 100000
+finish
