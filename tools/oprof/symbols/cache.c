@@ -44,7 +44,7 @@ char *cache_directory(void)
 	if (chosen)
 		return *chosen ? xstrdup(chosen) : NULL;
 	home = home_directory();
-	return home ? xasprintf("%s/.cache/oprof", home) : NULL;
+	return home ? xasprintf("%s/.cache/oprof/images", home) : NULL;
 }
 
 char *cache_build_id_name(const u8 *build_id, size_t size)

@@ -26,7 +26,6 @@
 struct held_map {
 	u32 pid;
 	int fd;		/* -1 while it has not been found */
-	time_t first_seen;
 };
 
 static struct held_map held[HELD_MAX];
@@ -43,7 +42,7 @@ static struct held_map *hold(u32 pid)
 	map = &held[nr_seen % HELD_MAX];
 	if (nr_seen++ >= HELD_MAX && map->fd >= 0)
 		close(map->fd);
-	*map = (struct held_map){ .pid = pid, .fd = -1, .first_seen = time(NULL) };
+	*map = (struct held_map){ .pid = pid, .fd = -1 };
 	return map;
 }
 
@@ -89,7 +88,7 @@ static time_t start_time(u32 pid)
 
 static void find_map(struct held_map *map, const struct profile_image *image)
 {
-	time_t started = start_time(image->pid);
+	time_t started = start_time(image->pid) ?: start_time(getpid());
 	char *root = xasprintf("/proc/%u/root", image->pid);
 	struct stat status;
 
@@ -98,8 +97,8 @@ static void find_map(struct held_map *map, const struct profile_image *image)
 		map->fd = open_map("/", image->pid, &status);
 	free(root);
 
-	/* One from before the process started belongs to an earlier owner of the pid. */
-	if (map->fd >= 0 && status.st_mtime + CLOCK_SLACK < (started ?: map->first_seen)) {
+	/* One from before the process (or, if it has gone, the recorder) is an earlier pid's. */
+	if (map->fd >= 0 && status.st_mtime + CLOCK_SLACK < started) {
 		close(map->fd);
 		map->fd = -1;
 	}

@@ -74,6 +74,8 @@ static void try_file(struct search *search, char *path)
 		binary = binary_open(path, search->home ?: path, search->debug_path);
 		if (binary)
 			why = mismatch(search, binary);
+		else if (errno == ENOEXEC)
+			why = "it is not an ELF file, or not in a compression that libdw reads";
 		else if (errno != ENOENT && errno != ENOTDIR && !search->problem)
 			search->problem = xasprintf("cannot read %s: %m", path);
 	}

@@ -5,6 +5,8 @@ import collections
 import os
 import re
 import subprocess
+import tempfile
+import unittest
 from pathlib import Path
 
 PROGRAMS = Path(__file__).resolve().parent / 'programs'
@@ -102,6 +104,14 @@ class Report:
         self.rows = [Row(float(share), int(samples), *names) for share, samples, *names in rows]
         self.samples = {row.function: row.samples for row in self.rows}
         self.shares = {row.function: row.share for row in self.rows}
+
+
+class Case(unittest.TestCase):
+    """Each test gets an empty working directory."""
+    top = os.getcwd()
+
+    def setUp(self):
+        os.chdir(tempfile.mkdtemp(dir=self.top))
 
 
 def in_guest(script, files, **settings):

@@ -7,25 +7,19 @@ import lzma
 import os
 import re
 import shutil
-import tempfile
-import unittest
 from pathlib import Path
 
 import ktap
-from naming import (SPLIT, Report, build, build_id, extent, file_offset, identity, offset_of,
-                    run, split_debug, write_profile)
+from naming import (SPLIT, Case, Report, build, build_id, extent, file_offset, identity,
+                    offset_of, run, split_debug, write_profile)
 
 NAMED = {'three_quarters': 1, 'quarter': 2}
-TOP = os.getcwd()
 TARGETS = {'x86_64-linux-gnu': (64, 'little'), 'i386-linux-gnu': (32, 'little'),
            'aarch64-linux-gnu': (64, 'little'), 'aarch64_be-linux-gnu': (64, 'big'),
            'mips-linux-gnu': (32, 'big'), 'thumbv7-linux-gnueabihf': (32, 'little')}
 
 
-class Case(unittest.TestCase):
-    def setUp(self):
-        os.chdir(tempfile.mkdtemp(dir=TOP))
-
+class SymbolsCase(Case):
     def sampled_split(self, *flags, prepare=None):
         """A profile with samples in both functions of a program that prepare() has changed."""
         program = build('bin/split', *SPLIT, *flags)
@@ -45,7 +39,7 @@ class Case(unittest.TestCase):
         return build('code', f'source.{suffix}', *flags, compiler=compiler)
 
 
-class Identity(Case):
+class Identity(SymbolsCase):
     def test_another_build_id(self):
         program = self.sampled_split()
         build(program, *SPLIT, '-DTHREE_QUARTERS=impostor', '-Wl,--build-id=0x12345678')
@@ -67,8 +61,8 @@ class Identity(Case):
         program = self.sampled_split()
         whole = program.read_bytes()
         makers = {'is not there': lambda: None,
-                  'cannot read': lambda: os.mkfifo(program),
-                  'format error': lambda: program.write_text('#!/bin/sh\n'),
+                  'is not an ELF file': lambda: os.mkfifo(program),
+                  'not an ELF file': lambda: program.write_text('#!/bin/sh\n'),
                   'split: ': lambda: program.write_bytes(whole[:100])}
         for warning, make in makers.items():
             program.unlink(missing_ok=True)
@@ -97,7 +91,7 @@ class Identity(Case):
         self.assertEqual(Report('-i', 'profile', '--image-path', 'built').samples, NAMED)
 
 
-class Stripped(Case):
+class Stripped(SymbolsCase):
     def test_code_is_grouped_by_eh_frame(self):
         for flags in [], ['-static']:
             program = build('split', *SPLIT, *flags)
@@ -160,7 +154,7 @@ class Stripped(Case):
         self.assertEqual(report.samples, NAMED)
 
 
-class Names(Case):
+class Names(SymbolsCase):
     def test_demangling(self):
         names = {'_ZN5space4Grid4fillEi': 'space::Grid::fill(int)',
                  '_ZN4core3fmt5write17h0123456789abcdefE': 'core::fmt::write',
@@ -220,7 +214,7 @@ class Names(Case):
                     self.assertEqual(Report().samples, {f'code+{hidden:#x}': 3, 'shown': 3})
 
 
-class Jit(Case):
+class Jit(SymbolsCase):
     def report(self, text, places):
         os.makedirs('root/tmp', exist_ok=True)
         Path('root/tmp/perf-42.map').write_bytes(text)
@@ -244,7 +238,7 @@ class Jit(Case):
         self.assertIn('/tmp/perf-42.map', self.report(b'', [0x1000]).text)
 
 
-class OddBytes(Case):
+class OddBytes(SymbolsCase):
     def test_names_break_no_line(self):
         odd = 'a b;c\td\ne\udcff\x1b[2J'
         program = build('plain', *SPLIT)

@@ -125,7 +125,7 @@ static void work_in_libraries(int unused)
 
 static void work_in_a_signal_handler(int unused)
 {
-	signal(SIGUSR1, work_in_libraries);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = work_in_libraries }, NULL);
 	raise(SIGUSR1);
 }
 

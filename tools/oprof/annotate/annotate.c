@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+/* oprof annotate: one function's samples, by source line and by instruction. */
+#include <string.h>
+
+#include "annotate/disassemble.h"
+#include "annotate/listing.h"
+#include "commands.h"
+#include "util/alloc.h"
+#include "util/error.h"
+#include "util/escape.h"
+#include "util/options.h"
+
+#define CONTEXT_LINES	3U
+#define COUNTS_WIDTH	17
+
+static const char help[] =
+	"Usage: oprof annotate [OPTION]... [FUNCTION]\n"
+	"Show a function's samples by source line and by instruction. Without FUNCTION,\n"
+	"the hottest one is shown.\n\n"
+	"  -s, --source           only the source\n"
+	"  -a, --assembly         only the instructions\n"
+	"      --image NAME       only functions of this image\n"
+	"  -d, --search-dirs DIRS look for sources in these folders, separated by commas\n"
+	"      --objdump PROGRAM  disassemble with this\n"
+	MODEL_HELP
+	"\nExamples:\n"
+	"  oprof annotate\n"
+	"  oprof annotate -s -d ~/src/xz lzma_code\n"
+	"  oprof annotate --vmlinux linux/vmlinux copy_page\n";
+
+struct request {
+	const char *function;
+	const char *image;
+	bool source, assembly;
+	struct source_paths sources;
+	struct objdump_options objdump;
+};
+
+static const struct profile_image *image_of(const struct tally *tally,
+					    const struct subject *subject)
+{
+	return &tally->model->profile.images[subject->function->image];
+}
+
+/* Shares are of the function's own samples. */
+static void print_counts(const struct tally *tally, const struct subject *subject,
+			 const struct count *counts)
+{
+	for (u32 i = 0; i < tally->nr_events; i++) {
+		if (counts && counts[i].samples)
+			printf("%6.2f%% %8llu ", 100.0 * (double)counts[i].weight /
+			       (double)(subject->counts[i].weight ?: 1), counts[i].samples);
+		else
+			printf("%*s", COUNTS_WIDTH, "");
+	}
+}
+
+static void print_heading(const struct tally *tally, const char *position, const char *title)
+{
+	putchar('\n');
+	for (u32 i = 0; i < tally->nr_events; i++)
+		printf("%c%6s %8s ", i ? ' ' : '#', "Share", "Samples");
+	printf("%s  ", position);
+	fputs_escaped(title, "", stdout);
+	putchar('\n');
+}
+
+static void print_title(const struct tally *tally, const struct subject *subject)
+{
+	fputs("# ", stdout);
+	fputs_escaped(subject->function->name, "", stdout);
+	fputs(" in ", stdout);
+	fputs_escaped(image_of(tally, subject)->name, "", stdout);
+	putchar('\n');
+	for (u32 i = 0; i < tally->nr_events; i++) {
+		fputs("# ", stdout);
+		fputs_escaped(tally->model->profile.events[i].name, "", stdout);
+		printf(": %llu samples, %.2f%% of the profile\n", subject->counts[i].samples,
+		       count_share(tally, subject->counts, i));
+	}
+}
+
+static void print_file(const struct listing *listing, const struct subject *subject,
+		       struct source_file *file)
+{
+	u64 context = listing_read(listing, file) ? CONTEXT_LINES : 0, next = 0;
+
+	print_heading(listing->tally, "  Line", file->name);
+	for (u32 i = 0; i < file->nr_sampled; i++) {
+		u64 number = file->sampled[i].number;
+		u64 first = number > context ? number - context : min(number, 1U);
+		u64 last = max(number, min(number + context, file->nr_lines));
+
+		if (i && context && first > next) {
+			print_counts(listing->tally, subject, NULL);
+			printf("%6s\n", "...");
+		}
+		for (next = max(next, first); next <= last; next++) {
+			print_counts(listing->tally, subject, source_counts(file, next));
+			printf("%6llu  ", next);
+			fputs_code(source_line(file, next), stdout);
+			putchar('\n');
+		}
+	}
+}
+
+static int print_source(const struct tally *tally, const struct subject *subject,
+			const struct request *request)
+{
+	struct listing listing = { .tally = tally, .paths = request->sources };
+	struct source_file **files;
+	int error = 0;
+
+	listing_add(&listing, subject);
+	files = listing_sorted(&listing);
+	if (!*files && !request->assembly)
+		error = pr_err("%s has no source lines: it needs debug information",
+			       subject->function->name);
+	for (struct source_file **file = files; *file; file++)
+		print_file(&listing, subject, *file);
+	free(files);
+	listing_free(&listing);
+	return error;
+}
+
+/* Like "split.h:8 in churn, inlined at split.c:15"; to be freed. */
+static char *describe_position(struct binary *binary, u64 address)
+{
+	struct source_frame frames[SOURCE_DEPTH_MAX];
+	unsigned int depth = source_at(binary, address, frames);
+	const struct source_frame *outermost;
+
+	if (!depth || !frames[0].file)
+		return xstrdup("");
+	outermost = &frames[depth - 1];
+	if (depth == 1 || !outermost->file)
+		return xasprintf("%s:%u", basename(frames[0].file), frames[0].line);
+	return xasprintf("%s:%u in %s, inlined at %s:%u", basename(frames[0].file), frames[0].line,
+			 frames[0].function, basename(outermost->file), outermost->line);
+}
+
+static void print_assembly(const struct tally *tally, const struct subject *subject)
+{
+	char *shown = xstrdup("");
+
+	print_heading(tally, "Address", "Instruction");
+	for (u32 i = 0; i < subject->nr_instructions; i++) {
+		const struct instruction *instruction = &subject->instructions[i];
+		char *position = describe_position(subject->binary, instruction->address);
+
+		if (*position && strcmp(position, shown) != 0) {
+			print_counts(tally, subject, NULL);
+			fputs("; ", stdout);
+			fputs_escaped(position, "", stdout);
+			putchar('\n');
+		}
+		free(shown);
+		shown = position;
+
+		print_counts(tally, subject, instruction->counts);
+		printf("%7llx  ", instruction->label);
+		fputs_code(instruction->text, stdout);
+		putchar('\n');
+	}
+	free(shown);
+}
+
+/* A C++ function can be named without its parameters, which takes in its overloads. */
+static bool is_called(const struct function *function, const char *name)
+{
+	size_t length = strlen(name);
+
+	if (function->linkage_name && !strcmp(function->linkage_name, name))
+		return true;
+	return !strncmp(function->name, name, length) &&
+	       (!function->name[length] || function->name[length] == '(');
+}
+
+static bool is_requested(const struct tally *tally, const struct subject *subject,
+			 const struct request *request)
+{
+	const struct profile_image *image = image_of(tally, subject);
+
+	if (request->image && strcmp(request->image, image->name) != 0 &&
+	    strcmp(request->image, image_short_name(image)) != 0)
+		return false;
+	return !request->function || is_called(subject->function, request->function);
+}
+
+static const char *why_not_located(const struct tally *tally, const struct subject *subject)
+{
+	if (image_of(tally, subject)->kind == OPROF_IMAGE_ANON)
+		return "its code was only ever in memory";
+	return symbolizer_problem(&tally->model->symbolizer, subject->function->image) ?:
+	       "its samples have no known place in a file";
+}
+
+/* Namesakes are all taken; without a name, the hottest function whose code can be found. */
+static u32 choose(struct tally *tally, const struct request *request, struct subject **chosen)
+{
+	u32 nr_chosen = 0, nr_requested = 0;
+
+	for (u32 i = 0; i < tally->nr_subjects && (request->function || !nr_chosen); i++) {
+		struct subject *subject = &tally->subjects[i];
+
+		if (!is_requested(tally, subject, request))
+			continue;
+		if (subject_locate(tally, subject))
+			chosen[nr_chosen++] = subject;
+		else if (request->function || !nr_requested)
+			pr_warn("cannot annotate %s: %s", subject->function->name,
+				why_not_located(tally, subject));
+		nr_requested++;
+	}
+	if (!nr_requested)
+		pr_err("there are no samples in %s%s%s; 'oprof report' lists the functions",
+		       request->function ?: "any function", request->image ? " of " : "",
+		       request->image ?: "");
+	return nr_chosen;
+}
+
+static int annotate(struct tally *tally, const struct request *request)
+{
+	struct subject **chosen = xcalloc(tally->nr_subjects + 1, sizeof(*chosen));
+	u32 nr_chosen = choose(tally, request, chosen);
+	int error = nr_chosen ? 0 : -1;
+
+	if (request->assembly)
+		error |= disassemble(tally, chosen, nr_chosen, &request->objdump);
+	for (u32 i = 0; i < nr_chosen; i++) {
+		if (i)
+			putchar('\n');
+		print_title(tally, chosen[i]);
+		if (request->source)
+			error |= print_source(tally, chosen[i], request);
+		if (chosen[i]->nr_instructions)
+			print_assembly(tally, chosen[i]);
+	}
+	free(chosen);
+	return error;
+}
+
+static void parse_request(int argc, char **argv, struct request *request,
+			  struct model_options *common)
+{
+	enum { IMAGE = 0x100, OBJDUMP };
+	static const struct option options[] = {
+		{ "source",	 no_argument,	    NULL, 's' },
+		{ "assembly",	 no_argument,	    NULL, 'a' },
+		{ "search-dirs", required_argument, NULL, 'd' },
+		{ "image",	 required_argument, NULL, IMAGE },
+		{ "objdump",	 required_argument, NULL, OBJDUMP },
+		{}
+	};
+	int option;
+
+	while ((option = model_option_next(argc, argv, options, help, common)) != -1) {
+		if (option == 's')
+			request->source = true;
+		else if (option == 'a')
+			request->assembly = true;
+		else if (option == 'd')
+			request->sources.search = optarg;
+		else if (option == IMAGE)
+			request->image = optarg;
+		else
+			request->objdump.program = optarg;
+	}
+	if (argc - optind > 1)
+		usage_error("annotate takes one function; quote a name that has spaces");
+	request->function = argv[optind];
+	request->sources.sysroot = common->paths.sysroot;
+	if (!request->source && !request->assembly)
+		request->source = request->assembly = true;
+}
+
+int cmd_annotate(int argc, char **argv)
+{
+	struct model_options common = {};
+	struct request request = {};
+	struct model model;
+	struct tally tally;
+	int error;
+
+	parse_request(argc, argv, &request, &common);
+	if (model_load(&model, &common))
+		return 1;
+	tally_init(&tally, &model);
+	error = annotate(&tally, &request);
+	tally_free(&tally);
+	model_free(&model);
+	return !!error;
+}
