@@ -7,6 +7,19 @@
 #include "commands.h"
 #include "util/error.h"
 
+/* REPORT=0 links none of these. */
+#pragma weak cmd_report
+#pragma weak cmd_annotate
+#pragma weak cmd_diff
+#pragma weak cmd_top
+#pragma weak cmd_export
+#pragma weak cmd_archive
+#pragma weak cmd_encode
+#pragma weak cmd_ophelp
+#pragma weak cmd_opreport
+#pragma weak cmd_opannotate
+#pragma weak cmd_opgprof
+
 static const struct command {
 	const char *name;
 	int (*run)(int argc, char **argv);

@@ -59,7 +59,7 @@ static void plan_from_settings(struct plan *plan, struct daemonrc *settings)
 			.events = settings->events,
 			.nr_events = wants_default_event(settings) ? 0 : settings->nr_events,
 			.call_graph = settings->callgraph ? CALL_GRAPH_FP : CALL_GRAPH_NONE,
-			.depth = min(settings->callgraph, (u64)OPROF_DEPTH_MAX),
+			.depth = min_t(u64, settings->callgraph, OPROF_DEPTH_MAX),
 			.separate = separations[!!settings->separate_thread][!!settings->separate_cpu],
 			.buffer_size = settings->buffer_size,
 			.buffer_watershed = settings->buffer_watershed,

@@ -119,7 +119,7 @@ static const char *parse_line(struct daemonrc *settings, char *line)
 /* NR_CHOSEN hides later events. A file written by hand may lack it. */
 static void gather_events(struct daemonrc *settings)
 {
-	u64 limit = min(settings->nr_events, (u64)DAEMONRC_EVENTS_MAX);
+	u64 limit = min_t(u64, settings->nr_events, DAEMONRC_EVENTS_MAX);
 
 	settings->nr_events = 0;
 	for (u64 i = 0; i < limit; i++)

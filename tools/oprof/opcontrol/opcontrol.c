@@ -87,27 +87,27 @@ static const struct option options[] = {
 static int list_events(struct opcontrol *opcontrol)
 {
 	optind = 0;
-	if (!cmd_ophelp)
-		return pr_err("this build has no event tables: read /dev/oprofile/events");
+	if (!OPROF_REPORT)
+		return cmd_list(1, (char *[]){ "list", NULL }) ? -1 : 0;
 	return cmd_ophelp(1, (char *[]){ "ophelp", NULL }) ? -1 : 0;
 }
 
 static const struct action {
 	int option;
-	int (*run)(struct opcontrol *opcontrol);
 	bool takes_settings;
+	int (*run)(struct opcontrol *opcontrol);
 } actions[] = {
-	{ OPT_INIT,		opcontrol_init,		false },
-	{ OPT_DEINIT,		opcontrol_deinit,	false },
-	{ 's',			opcontrol_start,	true },
-	{ OPT_START_DAEMON,	opcontrol_start_daemon,	true },
-	{ 'd',			opcontrol_dump,		false },
-	{ 't',			opcontrol_stop,		false },
-	{ 'h',			opcontrol_shutdown,	false },
-	{ OPT_RESET,		opcontrol_reset,	false },
-	{ OPT_SAVE,		opcontrol_save,		false },
-	{ OPT_STATUS,		opcontrol_status,	false },
-	{ 'l',			list_events,		false },
+	{ OPT_INIT,		false,	opcontrol_init },
+	{ OPT_DEINIT,		false,	opcontrol_deinit },
+	{ 's',			true,	opcontrol_start },
+	{ OPT_START_DAEMON,	true,	opcontrol_start_daemon },
+	{ 'd',			false,	opcontrol_dump },
+	{ 't',			false,	opcontrol_stop },
+	{ 'h',			false,	opcontrol_shutdown },
+	{ OPT_RESET,		false,	opcontrol_reset },
+	{ OPT_SAVE,		false,	opcontrol_save },
+	{ OPT_STATUS,		false,	opcontrol_status },
+	{ 'l',			false,	list_events },
 };
 
 struct setting {

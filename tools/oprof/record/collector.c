@@ -67,7 +67,7 @@ static bool is_listed(const char *list, const char *image, const char *comm)
 
 		name = memrchr(path, '/', end - path);
 		name = name ? name + 1 : path;
-		length = min((size_t)(end - name), (size_t)OPROF_COMM_SIZE - 1);
+		length = min_t(size_t, end - name, OPROF_COMM_SIZE - 1);
 		if (comm && !strncmp(comm, name, length) && !comm[length])
 			return true;
 	}

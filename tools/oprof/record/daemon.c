@@ -27,10 +27,15 @@
 #define DAEMON_SIGNAL	SIGRTMIN
 #define LOG_MAX		(1 << 20)
 
+static int send_value(pid_t pid, int value)
+{
+	return sigqueue(pid, DAEMON_SIGNAL, (union sigval){ .sival_int = value });
+}
+
 static void answer(pid_t asker, int result)
 {
 	if (asker > 0)
-		sigqueue(asker, DAEMON_SIGNAL, (union sigval){ .sival_int = result });
+		send_value(asker, result);
 }
 
 static int carry_out(struct session *session, enum daemon_request request)
@@ -207,7 +212,7 @@ int daemon_ask(pid_t daemon, enum daemon_request request)
 
 	if (log >= 0)
 		lseek(log, 0, SEEK_END);
-	if (sigqueue(daemon, DAEMON_SIGNAL, (union sigval){ .sival_int = request })) {
+	if (send_value(daemon, request)) {
 		err = pr_err("cannot reach the background recorder, process %d: %m", daemon);
 		close(answers);
 	} else {

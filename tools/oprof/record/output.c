@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,9 +18,7 @@
 #include "util/file.h"
 #include "util/user.h"
 
-#define DIGIT		"[0-9]"
-#define DIGITS_3	DIGIT DIGIT DIGIT
-#define SERIES_PATTERN	"." DIGITS_3 DIGITS_3 DIGIT DIGIT "-" DIGITS_3 DIGITS_3 "." DIGITS_3
+#define SERIES_PATTERN ".00000000-000000.000"
 
 enum content {
 	CONTENT_ABSENT,
@@ -233,7 +231,13 @@ static bool in_series(const char *name, const char *series)
 {
 	size_t length = strlen(series);
 
-	return !strncmp(name, series, length) && !fnmatch(SERIES_PATTERN, name + length, 0);
+	if (strncmp(name, series, length) != 0)
+		return false;
+	name += length;
+	for (const char *pattern = SERIES_PATTERN; *pattern; pattern++, name++)
+		if (*pattern == '0' ? !isdigit((u8)*name) : *pattern != *name)
+			return false;
+	return !*name;
 }
 
 void output_prune(const char *path, const char *newest, u64 keep)

@@ -364,9 +364,9 @@ int load_recording(struct profile *profile, const char *name, const u8 *bytes, s
 	struct reader reader = {
 		.profile = profile,
 		/* Every entry takes more than a byte, so no honest file gets this far. */
-		.id_limit = min((u64)size + CHUNK_PAYLOAD_TARGET, (u64)MISSING),
+		.id_limit = min_t(u64, size + CHUNK_PAYLOAD_TARGET, MISSING),
 	};
-	size_t magic_size = min(size, (size_t)RECORDING_MAGIC_SIZE);
+	size_t magic_size = min_t(size_t, size, RECORDING_MAGIC_SIZE);
 	bool has_magic = !memcmp(bytes, RECORDING_MAGIC, magic_size);
 	int err = 0;
 

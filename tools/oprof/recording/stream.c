@@ -303,10 +303,9 @@ size_t stream_decode(struct stream *stream, const void *bytes, size_t size)
 
 		if (!record->size || record->size % 8 || record->size > OPROF_RECORD_MAX)
 			stream->fault = "a record has an impossible length";
-		else if (record->size > size - done)
+		if (stream->fault || record->size > size - done)
 			break;
-		else
-			stream->fault = decode_record(stream, record);
+		stream->fault = decode_record(stream, record);
 		if (!stream->fault)
 			done += record->size;
 	}

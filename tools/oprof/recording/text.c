@@ -93,6 +93,8 @@ static u32 find_label(const struct parser *parser, const char *text)
 {
 	u32 hash = hash_string(text);
 
+	if (!parser->labels)
+		return MISSING;
 	hash_for_each_match(&parser->label_index, hash, i)
 		if (!strcmp(parser->labels[i].text, text))
 			return parser->labels[i].image;

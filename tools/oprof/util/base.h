@@ -17,12 +17,12 @@ typedef uint8_t u8;
 
 #define __printf(a, b)	__attribute__((__format__(printf, a, b)))
 #define __noreturn	__attribute__((__noreturn__))
-#define __weak		__attribute__((__weak__))
 
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
 
 #define min(a, b) ({ typeof(a) min_a = (a); typeof(b) min_b = (b); min_a < min_b ? min_a : min_b; })
 #define max(a, b) ({ typeof(a) max_a = (a); typeof(b) max_b = (b); max_a > max_b ? max_a : max_b; })
+#define min_t(type, a, b) min((type)(a), (type)(b))
 
 #define NSEC_PER_MSEC	1000000ULL
 #define NSEC_PER_SEC	1000000000ULL
