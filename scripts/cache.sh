@@ -32,9 +32,9 @@ quietly()
 	local log=$1
 
 	shift
-	"$@" >>"$log" 2>&1 && return
+	"$@" </dev/null >>"$log" 2>&1 && return
 	tail -n 40 "$log" >&2
-	die "$1 failed; the whole log is $log"
+	die "that failed; the whole log is $log"
 }
 
 # cached NAME FILL [ARG...]: print the path of the cache entry NAME. If it is
