@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/debugfs.h>
+#include <linux/seq_file.h>
+
+#include "cpus.h"
+#include "debugfs.h"
+#include "image.h"
+#include "pmu.h"
+#include "run.h"
+#include "sampler.h"
+#include "store.h"
+#include "text.h"
+
+static struct dentry *directory;
+
+static int sources_show(struct seq_file *m, void *unused)
+{
+	const struct oprof_source *source;
+	unsigned int cpu, counter;
+
+	mutex_lock(&oprof_run_lock);
+	for_each_possible_cpu(cpu) {
+		for (counter = 0; counter < oprof_num_counters(); counter++) {
+			source = oprof_run_source(cpu, counter);
+			if (!source || !source->armed)
+				continue;
+			seq_printf(m, "cpu=%u counter=%u event=%s", cpu, counter,
+				   source->event->name);
+			if (source->counter)
+				oprof_pmu_describe(m, source);
+			else
+				seq_printf(m, " timer period=%llu", source->period);
+			seq_putc(m, '\n');
+		}
+	}
+	mutex_unlock(&oprof_run_lock);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(sources);
+
+static int tables_show(struct seq_file *m, void *unused)
+{
+	const struct oprof_sampler *sampler;
+	unsigned int cpu;
+
+	mutex_lock(&oprof_store_lock);
+	for_each_possible_cpu(cpu) {
+		sampler = oprof_sampler_of(cpu);
+		if (sampler)
+			seq_printf(m, "cpu=%u nmi_used=%u irq_used=%u size=%u\n", cpu,
+				   READ_ONCE(sampler->nmi.batch->table.used),
+				   READ_ONCE(sampler->irq.batch->table.used),
+				   sampler->spare->table.size);
+	}
+	seq_printf(m, "store used=%u limit=%u size=%u\n", oprof_store.used - oprof_store_first,
+		   oprof_store.limit, oprof_store.size);
+	mutex_unlock(&oprof_store_lock);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(tables);
+
+static int images_show(struct seq_file *m, void *unused)
+{
+	const struct oprof_image *image;
+	unsigned int id;
+
+	mutex_lock(&oprof_store_lock);
+	for (id = 0; oprof_images && id < OPROF_IMAGES_MAX; id++) {
+		image = &oprof_images[id];
+		if (!image->name)
+			continue;
+		seq_printf(m, "id=%u canonical=%u held=%d build_id=%*phN name=", id,
+			   image->canonical, !!image->origin.file, image->build_id_size,
+			   image->build_id);
+		oprof_text_name(m, image->name);
+		seq_putc(m, '\n');
+	}
+	mutex_unlock(&oprof_store_lock);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(images);
+
+static int paths_show(struct seq_file *m, void *unused)
+{
+	unsigned int stat;
+
+	mutex_lock(&oprof_store_lock);
+	oprof_store_flush();
+	for (stat = OPROF_NR_PUBLIC_STATS; stat < OPROF_NR_STATS; stat++)
+		seq_printf(m, "%s: %llu\n", oprof_stat_names[stat], oprof_stat_total(stat));
+	mutex_unlock(&oprof_store_lock);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(paths);
+
+void oprof_debugfs_init(void)
+{
+	directory = debugfs_create_dir("oprof", NULL);
+	debugfs_create_file("sources", 0400, directory, NULL, &sources_fops);
+	debugfs_create_file("tables", 0400, directory, NULL, &tables_fops);
+	debugfs_create_file("images", 0400, directory, NULL, &images_fops);
+	debugfs_create_file("paths", 0400, directory, NULL, &paths_fops);
+}
+
+void oprof_debugfs_exit(void)
+{
+	debugfs_remove_recursive(directory);
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/seq_file.h>
+#include <linux/slab.h>
+
+#include "event.h"
+
+struct oprof_event *oprof_events[OPROF_EVENTS_MAX];
+
+/* Return the event called @name, which starts out blank if it is new. */
+struct oprof_event *oprof_event_get(const char *name)
+{
+	struct oprof_event *event;
+	unsigned int id;
+
+	oprof_for_each_event(event, oprof_events, id)
+		if (!strcmp(event->name, name))
+			return event;
+
+	for (id = 0; id < OPROF_EVENTS_MAX && oprof_events[id]; id++)
+		;
+	if (id == OPROF_EVENTS_MAX)
+		return ERR_PTR(-ENOSPC);
+
+	event = kzalloc(sizeof(*event), GFP_KERNEL);
+	if (!event)
+		return ERR_PTR(-ENOMEM);
+	event->id = id;
+	event->blank = true;
+	strscpy(event->name, name, sizeof(event->name));
+	oprof_events[id] = event;
+	return event;
+}
+
+static void drop(struct oprof_event *event)
+{
+	oprof_events[event->id] = NULL;
+	kfree(event);
+}
+
+/* Forget the events that neither a sample nor a counter refers to. */
+void oprof_events_prune(void)
+{
+	struct oprof_event *event;
+	unsigned int id;
+
+	oprof_for_each_event(event, oprof_events, id)
+		if (event->blank && !event->active)
+			drop(event);
+}
+
+void oprof_events_reset(bool running)
+{
+	struct oprof_event *event;
+	unsigned int id;
+
+	oprof_for_each_event(event, oprof_events, id) {
+		event->blank = !running || !event->active;
+		event->announced = false;
+		event->samples = 0;
+		event->weight = 0;
+		event->tally = (struct oprof_tally) {};
+		if (!running) {
+			cpumask_clear(&event->not_counting);
+			cpumask_clear(&event->silent);
+		}
+	}
+	oprof_events_prune();
+}
+
+void oprof_events_destroy(void)
+{
+	struct oprof_event *event;
+	unsigned int id;
+
+	oprof_for_each_event(event, oprof_events, id)
+		drop(event);
+}
+
+/* Print each field but the name as: @before, its key, @between, its value, @after. */
+void oprof_event_show(struct seq_file *m, const struct oprof_event *event,
+		      const char *before, const char *between, const char *after)
+{
+#define FIELD(key, format, ...) \
+	seq_printf(m, "%s" key "%s" format "%s", before, between, __VA_ARGS__, after)
+#define CPUS(key, mask) \
+	FIELD(key, "%*pbl%s", cpumask_pr_args(mask), cpumask_empty(mask) ? "none" : "")
+
+	FIELD("config", "0x%llx", event->encoding.config);
+	FIELD("config1", "0x%llx", event->encoding.config1);
+	FIELD("precise", "%u", event->encoding.precise);
+	FIELD("source", "%s", event->source ?: "none");
+	FIELD("count", "%llu", event->request.count);
+	FIELD("frequency", "%u", event->request.frequency);
+	FIELD("kernel", "%d", event->request.kernel);
+	FIELD("user", "%d", event->request.user);
+	FIELD("events", "%llu", event->tally.events);
+	FIELD("samples", "%llu", event->samples);
+	FIELD("weight", "%llu", event->weight);
+	FIELD("time_enabled", "%llu", event->tally.enabled);
+	FIELD("time_running", "%llu", event->tally.running);
+	FIELD("throttled", "%llu", event->tally.throttled);
+	CPUS("not_counting", &event->not_counting);
+	CPUS("silent", &event->silent);
+	if (event->note)
+		FIELD("note", "%s", event->note);
+
+#undef CPUS
+#undef FIELD
+}
+
+void oprof_events_announce_all(void)
+{
+	struct oprof_event *event;
+	unsigned int id;
+
+	oprof_for_each_event(event, oprof_events, id)
+		event->announced = false;
+}
+
+size_t oprof_event_emit(void *to)
+{
+	struct oprof_event_record *record = to;
+	struct oprof_event *event;
+	unsigned int id;
+
+	oprof_for_each_event(event, oprof_events, id) {
+		if (event->announced || event->blank)
+			continue;
+		event->announced = true;
+		*record = (struct oprof_event_record) {
+			.record = { OPROF_RECORD_EVENT, sizeof(*record) },
+			.id = id,
+		};
+		strscpy_pad(record->name, event->name, sizeof(record->name));
+		return sizeof(*record);
+	}
+	return 0;
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A source is one counter on one CPU: a perf event (pmu.c) or a timer (timer.c).
+ * It is opened, which may fail, and later armed, which cannot. Only then does it
+ * take samples, so a run that fails to start leaves none.
+ *
+ * The functions need oprof_run_lock.
+ */
+#ifndef _OPROF_SOURCE_H
+#define _OPROF_SOURCE_H
+
+#include <linux/hrtimer.h>
+
+#include "event.h"
+
+struct oprof_sampler;
+struct oprof_source;
+
+struct oprof_source_ops {
+	int (*open)(struct oprof_source *source, const struct oprof_request *request,
+		    const struct oprof_encoding *encoding);
+	void (*arm)(struct oprof_source *source);
+	/* Give the totals since the open; return false if it is not counting. */
+	bool (*read)(struct oprof_source *source, struct oprof_tally *tally);
+	void (*close)(struct oprof_source *source);
+};
+
+/**
+ * struct oprof_source - where one CPU's samples of one event come from
+ * @sampler: the CPU's
+ * @tag: the third word of the key of a sample with one frame
+ * @idle_tag: the same, for the idle task
+ * @wanted: by user_mode(), whether to sample that mode
+ * @plain: likewise, and that needs no stack, filter or thread id
+ * @armed: taking samples
+ * @in_scheduler: it fires under a run queue's lock
+ * @weighed: the count up to which events have been given to samples
+ * @throttled: how often perf has paused it
+ * @arrival: how a sample last arrived other than by NMI, or NULL
+ * @cpu: where
+ * @ops: set while it is open
+ * @event: what it counts for
+ * @harvested: what has been added to @event
+ * @counter: the perf event
+ * @armed_at: its count when it was armed
+ * @silent: it has counted several periods without an interrupt
+ * @timer: the timer
+ * @period: the timer's
+ * @started: when the timer was armed
+ * @stopped: when its CPU went offline, or 0
+ * @excluded: time that it found the CPU in a mode that is not @wanted
+ */
+struct oprof_source {
+	struct oprof_sampler *sampler;
+	u64 tag;
+	u64 idle_tag;
+	bool wanted[2];
+	bool plain[2];
+	bool armed;
+	bool in_scheduler;
+	u64 weighed;
+	unsigned long throttled;
+	const char *arrival;
+
+	unsigned int cpu;
+	const struct oprof_source_ops *ops;
+	struct oprof_event *event;
+	struct oprof_tally harvested;
+
+	struct perf_event *counter;
+	u64 armed_at;
+	bool silent;
+
+	struct hrtimer timer;
+	u64 period;
+	ktime_t started;
+	ktime_t stopped;
+	u64 excluded;
+} ____cacheline_aligned;
+
+void oprof_source_init(struct oprof_source *source, unsigned int cpu);
+int oprof_source_open(struct oprof_source *source, const struct oprof_request *request,
+		      const struct oprof_encoding *encoding, struct oprof_why *why);
+void oprof_source_arm(struct oprof_source *source, struct oprof_sampler *sampler);
+void oprof_source_harvest(struct oprof_source *source);
+void oprof_source_close(struct oprof_source *source);
+
+#endif /* _OPROF_SOURCE_H */

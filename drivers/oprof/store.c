@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/bitmap.h>
+#include <linux/sizes.h>
+
+#include "buffer.h"
+#include "event.h"
+#include "image.h"
+#include "label.h"
+#include "sampler.h"
+#include "settings.h"
+#include "snapshot.h"
+#include "store.h"
+#include "symbol.h"
+
+/* Beyond buffer_size, for the rows that samples are folded into. */
+#define FOLD_RESERVE	(OPROF_IMAGES_MAX * OPROF_ROW_SIZE(1))
+
+/* A row becomes a record by having its first word overwritten. */
+static_assert(sizeof(struct oprof_row) == sizeof(struct oprof_samples_record));
+static_assert(offsetof(struct oprof_row, size) == offsetof(struct oprof_record, size));
+static_assert(offsetof(struct oprof_row, key) == offsetof(struct oprof_samples_record, key));
+
+DEFINE_MUTEX(oprof_store_lock);
+struct oprof_table oprof_store;
+u32 oprof_store_first;
+
+/* Wake the reader when this much is used. */
+static u32 wake_level;
+static unsigned int pins;
+
+bool oprof_store_empty(void)
+{
+	return oprof_store_first == oprof_store.used;
+}
+
+static void drop_taken_rows(void)
+{
+	oprof_table_drop_before(&oprof_store, oprof_store_first);
+	oprof_store_first = OPROF_TABLE_START;
+}
+
+/* Size the store for a run. It keeps what it holds, even if that is more. */
+int oprof_store_prepare(void)
+{
+	size_t limit = max_t(size_t, oprof_settings.buffer_size * sizeof(long), SZ_2K);
+	size_t watershed = oprof_settings.buffer_watershed * sizeof(long);
+	struct oprof_table table;
+	struct oprof_row *row;
+	size_t size;
+
+	if (oprof_images_create())
+		return -ENOMEM;
+	oprof_rings_destroy();
+
+	size = max_t(size_t, limit + FOLD_RESERVE,
+		     OPROF_TABLE_START + oprof_store.used - oprof_store_first);
+	if (size != oprof_store.size) {
+		if (oprof_table_init(&table, size, NUMA_NO_NODE))
+			return -ENOMEM;
+		oprof_store_for_each(row)
+			oprof_table_add(&table, &row->key, row->frames, row->samples, row->weight,
+					OPROF_TABLE_START);
+		oprof_table_destroy(&oprof_store);
+		oprof_store = table;
+		oprof_store_first = OPROF_TABLE_START;
+	}
+	oprof_store.limit = limit;
+	wake_level = limit - min(watershed, limit / 2);
+	return 0;
+}
+
+/* Turn a frame from a sampler into one for the store. */
+u64 oprof_store_name_frame(u64 frame)
+{
+	unsigned int id = OPROF_FRAME_IMAGE(frame);
+
+	if (id == OPROF_ID_ADDRESS)
+		return oprof_symbol_frame((unsigned long)frame);
+	id = oprof_images[id].canonical;
+	return id ? oprof_frame(id, OPROF_FRAME_OFFSET(frame)) : OPROF_FRAME_UNKNOWN;
+}
+
+static void name_sample(struct oprof_sample_key *key, u64 *frames, u64 samples, u64 *stats)
+{
+	bool known = frames[0] != OPROF_FRAME_UNKNOWN;
+	unsigned int i;
+
+	key->comm[OPROF_COMM_SIZE - 1] = '\0';
+	for (i = 0; i < key->depth; i++)
+		frames[i] = oprof_store_name_frame(frames[i]);
+	if (unlikely(known && frames[0] == OPROF_FRAME_UNKNOWN))
+		stats[OPROF_STAT_UNRESOLVED_BUSY] += samples;
+}
+
+static void count_stored(const struct oprof_sample_key *key, s64 samples, s64 weight, u64 *stats)
+{
+	oprof_events[key->event]->samples += samples;
+	oprof_events[key->event]->weight += weight;
+	stats[OPROF_STAT_STORED] += samples;
+}
+
+static bool fold(const union oprof_key *key, u64 leaf, u64 samples, u64 weight)
+{
+	const union oprof_key folded = {
+		.field = {
+			.comm = "[folded]",
+			.event = key->field.event,
+			.flags = OPROF_SAMPLE_FOLDED | (key->field.flags & OPROF_SAMPLE_IDLE),
+			.depth = 1,
+		},
+	};
+	u64 frame = oprof_frame(OPROF_FRAME_IMAGE(leaf), 0);
+	u32 limit = oprof_store.limit;
+	bool added;
+
+	oprof_store.limit = oprof_store.size;
+	added = oprof_table_add(&oprof_store, &folded, &frame, samples, weight, oprof_store_first);
+	oprof_store.limit = limit;
+	return added;
+}
+
+static void add(const union oprof_key *key, const u64 *frames, u64 samples, u64 weight,
+		u64 *stats)
+{
+	bool added = oprof_table_add(&oprof_store, key, frames, samples, weight,
+				     oprof_store_first);
+
+	if (unlikely(!added) && oprof_store_first != OPROF_TABLE_START) {
+		drop_taken_rows();
+		added = oprof_table_add(&oprof_store, key, frames, samples, weight,
+					oprof_store_first);
+	}
+
+	if (likely(added)) {
+		if (key->field.flags & OPROF_SAMPLE_TRUNCATED)
+			stats[OPROF_STAT_TRUNCATED] += samples;
+	} else if (fold(key, frames[0], samples, weight)) {
+		stats[OPROF_STAT_FOLDED] += samples;
+	} else {
+		stats[OPROF_STAT_LOST_STORE_FULL] += samples;
+		return;
+	}
+	count_stored(&key->field, samples, weight, stats);
+}
+
+void oprof_store_count_snapshot(struct oprof_snapshot_record *snapshot)
+{
+	u64 *stats = oprof_stats_of(snapshot->key.cpu);
+
+	name_sample(&snapshot->key, snapshot->frames, 1, stats);
+	stats[OPROF_STAT_RECEIVED]++;
+	count_stored(&snapshot->key, 1, snapshot->weight, stats);
+}
+
+/* No reader will take @snapshot, which has been counted. Keep the frames it has. */
+void oprof_store_keep_snapshot(const struct oprof_snapshot_record *snapshot)
+{
+	u64 *stats = oprof_stats_of(snapshot->key.cpu);
+	union oprof_key key = { .field = snapshot->key };
+
+	key.field.flags |= OPROF_SAMPLE_TRUNCATED;
+	if (!(key.field.flags & OPROF_SAMPLE_CPU))
+		key.field.cpu = 0;
+	count_stored(&key.field, -1, -snapshot->weight, stats);
+	add(&key, snapshot->frames, 1, snapshot->weight, stats);
+}
+
+static void merge(struct oprof_sampler *sampler, struct oprof_context *context)
+{
+	struct oprof_batch *batch = oprof_sampler_collect(sampler, context);
+	u64 *stats = oprof_stats_of(sampler->cpu);
+	struct oprof_row *row;
+	unsigned int i;
+
+	if (!batch)
+		return;
+
+	/* Only now is every image that the batch refers to certain to be pending. */
+	oprof_label_pending();
+	oprof_table_for_each(row, &batch->table, OPROF_TABLE_START) {
+		name_sample(&row->key.field, row->frames, row->samples, stats);
+		add(&row->key, row->frames, row->samples, row->weight, stats);
+	}
+	for (i = 0; i < OPROF_NR_STATS; i++)
+		stats[i] += batch->stats[i];
+	oprof_batch_clear(batch);
+	cond_resched();
+}
+
+static void merge_all(void)
+{
+	struct oprof_sampler *sampler;
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		sampler = oprof_sampler_of(cpu);
+		if (!sampler)
+			continue;
+		merge(sampler, &sampler->nmi);
+		merge(sampler, &sampler->irq);
+		oprof_snapshots_collect(cpu);
+	}
+	oprof_label_pending();
+}
+
+static void mark_images(unsigned long *used)
+{
+	struct oprof_row *row;
+	unsigned int i;
+
+	oprof_store_for_each(row)
+		for (i = 0; i < row->key.field.depth; i++)
+			__set_bit(OPROF_FRAME_IMAGE(row->frames[i]), used);
+	oprof_snapshots_mark_images(used);
+}
+
+/* Without this, a machine that keeps making programs would run out of images. */
+static void recycle_images(void)
+{
+	static DECLARE_BITMAP(used, OPROF_IMAGES_MAX);
+	static DECLARE_BITMAP(retired, OPROF_IMAGES_MAX);
+
+	if (pins || !oprof_images || !oprof_images_crowded())
+		return;
+
+	bitmap_zero(used, OPROF_IMAGES_MAX);
+	bitmap_zero(retired, OPROF_IMAGES_MAX);
+	mark_images(used);
+	oprof_images_retire(used, retired);
+
+	oprof_samplers_forget_images();
+	merge_all();
+	mark_images(used);
+	oprof_images_recycle(used, retired);
+}
+
+/* Bring the store and the statistics up to date with every CPU. */
+void oprof_store_flush(void)
+{
+	lockdep_assert_held(&oprof_store_lock);
+	merge_all();
+	recycle_images();
+	if (oprof_store.used - oprof_store_first > wake_level || oprof_snapshots_unread())
+		oprof_buffer_wake();
+}
+
+static void forget_everything(void)
+{
+	oprof_symbols_destroy();
+	oprof_images_destroy();
+	oprof_table_destroy(&oprof_store);
+	oprof_store_first = 0;
+}
+
+void oprof_store_reset(bool running)
+{
+	merge_all();
+	oprof_snapshots_discard();
+	oprof_events_reset(running);
+	oprof_stats_reset();
+
+	oprof_store_first = oprof_store.used;
+	if (running) {
+		drop_taken_rows();
+		return;
+	}
+
+	oprof_rings_destroy();
+	oprof_label_release_all();
+	if (!pins)
+		forget_everything();
+}
+
+void oprof_store_exit(void)
+{
+	mutex_lock(&oprof_store_lock);
+	oprof_store_reset(false);
+	oprof_events_destroy();
+	mutex_unlock(&oprof_store_lock);
+}
+
+void oprof_store_pin_names(void)
+{
+	pins++;
+}
+
+void oprof_store_unpin_names(void)
+{
+	pins--;
+}
+
+size_t oprof_store_emit(void *to)
+{
+	const struct oprof_row *row = oprof_store.rows + oprof_store_first;
+	struct oprof_record *record = to;
+
+	if (oprof_store_empty())
+		return 0;
+
+	memcpy(to, row, row->size);
+	record->type = OPROF_RECORD_SAMPLES;
+	oprof_store_first += row->size;
+	if (oprof_store_empty())
+		drop_taken_rows();
+	return record->size;
+}

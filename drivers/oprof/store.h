@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The store is the table that every CPU's samples are merged into, with their
+ * frames named. The text files look at it; the reader takes rows from its start.
+ *
+ * oprof_store_lock guards it, and the images, symbols, events and statistics that
+ * go with it. Every function but oprof_store_exit() needs it. It is never held
+ * across an access to user memory or a filesystem.
+ */
+#ifndef _OPROF_STORE_H
+#define _OPROF_STORE_H
+
+#include <linux/mutex.h>
+
+#include "table.h"
+
+extern struct mutex oprof_store_lock;
+extern struct oprof_table oprof_store;
+/* The rows before this offset have been taken by the reader. */
+extern u32 oprof_store_first;
+
+#define oprof_store_for_each(row) \
+	oprof_table_for_each(row, &oprof_store, oprof_store_first)
+
+int oprof_store_prepare(void);
+void oprof_store_exit(void);
+void oprof_store_flush(void);
+void oprof_store_reset(bool running);
+
+/* While the names are pinned, no image or symbol is freed. */
+void oprof_store_pin_names(void);
+void oprof_store_unpin_names(void);
+
+u64 oprof_store_name_frame(u64 frame);
+void oprof_store_count_snapshot(struct oprof_snapshot_record *snapshot);
+void oprof_store_keep_snapshot(const struct oprof_snapshot_record *snapshot);
+
+bool oprof_store_empty(void);
+size_t oprof_store_emit(void *to);
+
+#endif /* _OPROF_STORE_H */

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/math64.h>
+#include <linux/module.h>
+#include <linux/seq_file.h>
+
+#include "summary.h"
+#include "text.h"
+#include "view.h"
+
+#define SECTION_ROWS	20
+
+/* A row of the view has its section where the CPU would be. */
+enum section { IDLE, BUSY, COMMANDS, IMAGES, FUNCTIONS };
+
+static const char *const titles[] = {
+	[COMMANDS]	= "command",
+	[IMAGES]	= "image",
+	[FUNCTIONS]	= "kernel function",
+};
+
+static bool project(struct oprof_row *row, unsigned int pass)
+{
+	struct oprof_sample_key key = { .event = row->key.field.event, .depth = 1 };
+	enum section section = BUSY + pass;
+	u64 leaf = row->frames[0];
+
+	row->frames[0] = OPROF_FRAME_UNKNOWN;
+	if (row->key.field.flags & OPROF_SAMPLE_IDLE) {
+		if (section != BUSY)
+			return false;
+		section = IDLE;
+	} else if (section == COMMANDS) {
+		memcpy(key.comm, row->key.field.comm, sizeof(key.comm));
+	} else if (section == IMAGES) {
+		row->frames[0] = oprof_frame(OPROF_FRAME_IMAGE(leaf), 0);
+	} else if (section == FUNCTIONS) {
+		if (!oprof_frame_in_kernel(leaf) || row->key.field.flags & OPROF_SAMPLE_FOLDED)
+			return false;
+		row->frames[0] = oprof_frame_function(leaf);
+	}
+	key.cpu = section;
+	row->key.field = key;
+	return true;
+}
+
+static int compare(const void *left, const void *right)
+{
+	const struct oprof_row *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return oprof_descending(b->key.field.event, a->key.field.event) ?:
+	       oprof_descending(b->key.field.cpu, a->key.field.cpu) ?:
+	       oprof_descending(a->weight, b->weight);
+}
+
+static void show_share(struct seq_file *m, const struct oprof_row *row, u64 total)
+{
+	unsigned int share = total ? mul_u64_u64_div_u64(row->weight, 10000, total) : 0;
+
+	seq_printf(m, "%4u.%02u%% %10llu  ", share / 100, share % 100, row->samples);
+}
+
+static void show_row(struct seq_file *m, const struct oprof_row *row, u64 total)
+{
+	enum section section = row->key.field.cpu;
+	u64 frame = row->frames[0];
+
+	show_share(m, row, total);
+	if (section == COMMANDS) {
+		oprof_text_name(m, row->key.field.comm);
+	} else if (section == IMAGES) {
+		oprof_text_image(m, frame);
+	} else {
+		oprof_text_function(m, frame);
+		if (OPROF_FRAME_IMAGE(frame) != OPROF_ID_KERNEL) {
+			seq_putc(m, ' ');
+			oprof_text_image(m, frame);
+		}
+	}
+	seq_putc(m, '\n');
+}
+
+static void show_event(struct seq_file *m, const struct oprof_event *event)
+{
+	seq_printf(m, "%s: %llu samples, source %s, %llu events counted\n", event->name,
+		   event->samples, event->source ?: "none", event->tally.events);
+	if (event->note)
+		seq_printf(m, "note: the timer was used because %s\n", event->note);
+	if (event->tally.throttled)
+		seq_printf(m, "warning: throttled %llu times: sample less often\n",
+			   event->tally.throttled);
+	if (!cpumask_empty(&event->not_counting))
+		seq_printf(m, "warning: not counted on CPU %*pbl\n",
+			   cpumask_pr_args(&event->not_counting));
+	if (!cpumask_empty(&event->silent))
+		seq_printf(m, "warning: counted but never interrupted on CPU %*pbl: use TIMER\n",
+			   cpumask_pr_args(&event->silent));
+}
+
+/* Show the rows of @event, which start at @at. Return where they end. */
+static unsigned int show_sections(struct seq_file *m, const struct oprof_view *view,
+				  const struct oprof_event *event, unsigned int at)
+{
+	enum section section = BUSY;
+	const struct oprof_row *row;
+	unsigned int shown = 0;
+	u64 busy = 0;
+
+	for (; at < view->nr_rows && view->rows[at]->key.field.event == event->id; at++) {
+		row = view->rows[at];
+		if (row->key.field.cpu == IDLE) {
+			seq_printf(m, "idle: %llu samples, left out of the shares\n", row->samples);
+			continue;
+		}
+		if (row->key.field.cpu == BUSY) {
+			busy = row->weight;
+			continue;
+		}
+
+		if (row->key.field.cpu != section) {
+			section = row->key.field.cpu;
+			shown = 0;
+			seq_printf(m, "\n%8s %10s  %s\n", "share", "samples", titles[section]);
+		}
+		if (shown < SECTION_ROWS)
+			show_row(m, row, busy);
+		else if (shown == SECTION_ROWS)
+			seq_printf(m, "%19s  (more in \"profile\")\n", "");
+		shown++;
+	}
+	return at;
+}
+
+static void show_losses(struct seq_file *m, const u64 *stats)
+{
+	if (stats[OPROF_STAT_LOST_OVERFLOW])
+		seq_printf(m, "warning: %llu samples lost: raise cpu_buffer_size\n",
+			   stats[OPROF_STAT_LOST_OVERFLOW]);
+	if (stats[OPROF_STAT_LOST_STORE_FULL])
+		seq_printf(m, "warning: %llu samples lost: raise buffer_size\n",
+			   stats[OPROF_STAT_LOST_STORE_FULL]);
+	if (stats[OPROF_STAT_FOLDED])
+		seq_printf(m, "warning: store full, %llu samples folded by image: raise buffer_size\n",
+			   stats[OPROF_STAT_FOLDED]);
+}
+
+static int summary_show(struct seq_file *m, void *unused)
+{
+	const struct oprof_view *view = m->private;
+	const struct oprof_event *event;
+	unsigned int id, at = 0, shown = 0;
+
+	if (!view->nr_events)
+		seq_puts(m, "no samples: write 1 to enable\n");
+	show_losses(m, view->stats);
+
+	oprof_for_each_event(event, view->events, id) {
+		if (shown++)
+			seq_putc(m, '\n');
+		show_event(m, event);
+		at = show_sections(m, view, event, at);
+	}
+	return 0;
+}
+
+static int summary_open(struct inode *inode, struct file *file)
+{
+	static const struct oprof_view_type type = { FUNCTIONS - BUSY + 1, project, compare };
+	struct oprof_view *view = oprof_view_open(file, &type);
+	int err;
+
+	if (IS_ERR(view))
+		return PTR_ERR(view);
+	err = single_open(file, summary_show, view);
+	if (err)
+		oprof_view_close(view);
+	return err;
+}
+
+static int summary_release(struct inode *inode, struct file *file)
+{
+	oprof_view_close(((struct seq_file *)file->private_data)->private);
+	return single_release(inode, file);
+}
+
+const struct file_operations oprof_summary_fops = {
+	.owner = THIS_MODULE,
+	.open = summary_open,
+	.release = summary_release,
+	.read = seq_read,
+	.llseek = seq_lseek,
+};

@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+#include <linux/seq_file.h>
+#include <linux/utsname.h>
+
+#include "cpus.h"
+#include "symbol.h"
+#include "text.h"
+#include "view.h"
+
+#define TEXT_VERSION	1
+
+struct format {
+	const char *name;
+	struct oprof_view_type view;
+	void (*show_row)(struct seq_file *m, const struct oprof_view *view,
+			 const struct oprof_row *row);
+};
+
+struct text {
+	const struct format *format;
+	struct oprof_view *view;
+};
+
+void oprof_text_name(struct seq_file *m, const char *name)
+{
+	seq_escape(m, name,
+		   "\\;#\177\1\2\3\4\5\6\7\10\11\12\13\14\15\16\17\20\21\22\23\24\25\26\27\30\31\32\33\34\35\36\37");
+}
+
+void oprof_text_image(struct seq_file *m, u64 frame)
+{
+	const struct oprof_image *image = oprof_frame_image(frame);
+
+	oprof_text_name(m, image->name);
+	if (image->twin > 1)
+		seq_printf(m, "#%u", image->twin);
+}
+
+void oprof_text_function(struct seq_file *m, u64 frame)
+{
+	oprof_text_name(m, oprof_symbol_name(frame) ?: "[unknown]");
+}
+
+static void show_image(struct seq_file *m, const struct oprof_image *image)
+{
+	static const char *const kinds[] = {
+		[OPROF_IMAGE_UNKNOWN]	= "unknown",
+		[OPROF_IMAGE_KERNEL]	= "kernel",
+		[OPROF_IMAGE_MODULE]	= "module",
+		[OPROF_IMAGE_FILE]	= "file",
+		[OPROF_IMAGE_VDSO]	= "vdso",
+		[OPROF_IMAGE_ANON]	= "anon",
+	};
+
+	seq_puts(m, "# image\tname=");
+	oprof_text_image(m, oprof_frame(image->id, 0));
+	seq_printf(m, "\tkind=%s", kinds[image->kind]);
+	if (image->kind == OPROF_IMAGE_FILE)
+		seq_printf(m, "\tsize=%llu\tmtime=%lld.%09u", image->identity.size,
+			   image->identity.mtime_sec, image->identity.mtime_nsec);
+	if (image->build_id_size)
+		seq_printf(m, "\tbuild_id=%*phN", image->build_id_size, image->build_id);
+	seq_putc(m, '\n');
+}
+
+/* No line may end in a blank and a number, or flame graph tools take it for a stack. */
+static void show_header(struct seq_file *m, const struct text *text)
+{
+	const struct oprof_view *view = text->view;
+	const struct oprof_event *event;
+	unsigned int id;
+
+	seq_printf(m, "# oprof %s version=%d\n", text->format->name, TEXT_VERSION);
+	seq_printf(m, "# system\trelease=%s\tmachine=%s\tcpu_type=%s\tbacktrace_depth=%u\n",
+		   init_utsname()->release, init_utsname()->machine, oprof_cpu_type(),
+		   view->backtrace_depth);
+
+	oprof_for_each_event(event, view->events, id) {
+		seq_printf(m, "# event\tname=%s", event->name);
+		oprof_event_show(m, event, "\t", "=", "");
+		seq_putc(m, '\n');
+	}
+
+	seq_puts(m, "# stats");
+	for (id = 0; id < OPROF_NR_PUBLIC_STATS; id++)
+		seq_printf(m, "\t%s=%llu", oprof_stat_names[id], view->stats[id]);
+	seq_putc(m, '\n');
+
+	for_each_set_bit(id, view->images, OPROF_IMAGES_MAX)
+		show_image(m, &oprof_images[id]);
+}
+
+static void show_place(struct seq_file *m, const struct oprof_sample_key *key, u64 frame)
+{
+	if (key->flags & OPROF_SAMPLE_FOLDED) {
+		seq_puts(m, "[folded]");
+	} else if (frame == OPROF_FRAME_UNKNOWN) {
+		seq_puts(m, "[unknown]");
+	} else if (oprof_frame_in_kernel(frame)) {
+		oprof_text_function(m, frame);
+		if (OPROF_FRAME_SYMBOL(frame))
+			seq_printf(m, "+0x%x", OPROF_FRAME_SYMBOL_OFFSET(frame));
+	} else {
+		seq_printf(m, "0x%llx", OPROF_FRAME_OFFSET(frame));
+	}
+}
+
+static void profile_row(struct seq_file *m, const struct oprof_view *view,
+			const struct oprof_row *row)
+{
+	const struct oprof_sample_key *key = &row->key.field;
+
+	seq_printf(m, "%llu\t%s\t", row->samples, view->events[key->event]->name);
+	oprof_text_name(m, key->comm);
+	seq_putc(m, '\t');
+	oprof_text_image(m, row->frames[0]);
+	seq_putc(m, '\t');
+	show_place(m, key, row->frames[0]);
+	seq_printf(m, "\t%llu", row->weight);
+
+	if (key->flags & OPROF_SAMPLE_THREAD)
+		seq_printf(m, "\t%u\t%u", key->pid, key->tid);
+	else if (key->flags & OPROF_SAMPLE_CPU)
+		seq_puts(m, "\t-\t-");
+	if (key->flags & OPROF_SAMPLE_CPU)
+		seq_printf(m, "\t%u", key->cpu);
+	else if (key->flags & OPROF_SAMPLE_THREAD)
+		seq_puts(m, "\t-");
+	seq_putc(m, '\n');
+}
+
+static void stack_frame(struct seq_file *m, const struct oprof_sample_key *key, u64 frame)
+{
+	if (key->flags & OPROF_SAMPLE_FOLDED ||
+	    (frame != OPROF_FRAME_UNKNOWN && !oprof_frame_in_kernel(frame))) {
+		oprof_text_image(m, frame);
+		seq_putc(m, '+');
+		show_place(m, key, frame);
+	} else if (frame == OPROF_FRAME_UNKNOWN) {
+		oprof_text_image(m, frame);
+	} else {
+		oprof_text_function(m, frame);
+		if (OPROF_FRAME_IMAGE(frame) != OPROF_ID_KERNEL)
+			oprof_text_image(m, frame);
+		seq_puts(m, "_[k]");
+	}
+}
+
+static void stacks_row(struct seq_file *m, const struct oprof_view *view,
+		       const struct oprof_row *row)
+{
+	const struct oprof_sample_key *key = &row->key.field;
+	unsigned int i = key->depth;
+
+	if (view->nr_events > 1)
+		seq_printf(m, "%s;", view->events[key->event]->name);
+	oprof_text_name(m, key->comm);
+	if (key->flags & OPROF_SAMPLE_THREAD)
+		seq_printf(m, ";[tid:%u/%u]", key->pid, key->tid);
+	if (key->flags & OPROF_SAMPLE_CPU)
+		seq_printf(m, ";[cpu:%u]", key->cpu);
+	if (key->flags & OPROF_SAMPLE_TRUNCATED)
+		seq_puts(m, ";[truncated]");
+
+	while (i--) {
+		seq_putc(m, ';');
+		stack_frame(m, key, row->frames[i]);
+	}
+	seq_printf(m, " %llu\n", row->weight);
+}
+
+static bool keep_leaf(struct oprof_row *row, unsigned int pass)
+{
+	row->key.field.depth = 1;
+	row->key.field.flags &= ~(OPROF_SAMPLE_TRUNCATED | OPROF_SAMPLE_IDLE);
+	return true;
+}
+
+static bool drop_kernel_offsets(struct oprof_row *row, unsigned int pass)
+{
+	unsigned int i;
+
+	row->key.field.flags &= ~OPROF_SAMPLE_IDLE;
+	for (i = 0; i < row->key.field.depth && oprof_frame_in_kernel(row->frames[i]); i++)
+		row->frames[i] = oprof_frame_function(row->frames[i]);
+	return true;
+}
+
+static int by_weight(const void *left, const void *right)
+{
+	const struct oprof_row *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return oprof_descending(a->weight, b->weight) ?:
+	       oprof_descending(b->frames[0], a->frames[0]);
+}
+
+static int by_samples(const void *left, const void *right)
+{
+	const struct oprof_row *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return oprof_descending(a->samples, b->samples) ?: by_weight(left, right);
+}
+
+/* The items are the header, each row, and the last line. */
+static void *text_start(struct seq_file *m, loff_t *position)
+{
+	const struct text *text = m->private;
+
+	return *position <= text->view->nr_rows + 1 ? position : NULL;
+}
+
+static void *text_next(struct seq_file *m, void *item, loff_t *position)
+{
+	++*position;
+	return text_start(m, position);
+}
+
+static void text_stop(struct seq_file *m, void *item)
+{
+}
+
+static int text_show(struct seq_file *m, void *item)
+{
+	const struct text *text = m->private;
+	const struct oprof_view *view = text->view;
+	loff_t position = *(loff_t *)item;
+
+	if (!position)
+		show_header(m, text);
+	else if (position <= view->nr_rows)
+		text->format->show_row(m, view, view->rows[position - 1]);
+	else
+		seq_printf(m, "# end\trows=%u\n", view->nr_rows);
+	return 0;
+}
+
+static int text_open(struct file *file, const struct format *format)
+{
+	static const struct seq_operations operations = {
+		.start = text_start,
+		.next = text_next,
+		.stop = text_stop,
+		.show = text_show,
+	};
+	struct oprof_view *view = oprof_view_open(file, &format->view);
+	struct text *text;
+
+	if (IS_ERR(view))
+		return PTR_ERR(view);
+	text = __seq_open_private(file, &operations, sizeof(*text));
+	if (!text) {
+		oprof_view_close(view);
+		return -ENOMEM;
+	}
+	*text = (struct text) { format, view };
+	return 0;
+}
+
+static int text_release(struct inode *inode, struct file *file)
+{
+	const struct text *text = ((struct seq_file *)file->private_data)->private;
+
+	oprof_view_close(text->view);
+	return seq_release_private(inode, file);
+}
+
+static int profile_open(struct inode *inode, struct file *file)
+{
+	static const struct format format = {
+		"profile", { 1, keep_leaf, by_samples }, profile_row
+	};
+
+	return text_open(file, &format);
+}
+
+static int stacks_open(struct inode *inode, struct file *file)
+{
+	static const struct format format = {
+		"stacks", { 1, drop_kernel_offsets, by_weight }, stacks_row
+	};
+
+	return text_open(file, &format);
+}
+
+const struct file_operations oprof_profile_fops = {
+	.owner = THIS_MODULE,
+	.open = profile_open,
+	.release = text_release,
+	.read = seq_read,
+	.llseek = seq_lseek,
+};
+
+const struct file_operations oprof_stacks_fops = {
+	.owner = THIS_MODULE,
+	.open = stacks_open,
+	.release = text_release,
+	.read = seq_read,
+	.llseek = seq_lseek,
+};

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* "profile" and "stacks". Documentation/oprof/oprofilefs.rst gives their formats. */
+#ifndef _OPROF_TEXT_H
+#define _OPROF_TEXT_H
+
+#include <linux/fs.h>
+
+extern const struct file_operations oprof_profile_fops;
+extern const struct file_operations oprof_stacks_fops;
+
+/* Print a name that users control, so that it breaks no line, column or stack. */
+void oprof_text_name(struct seq_file *m, const char *name);
+void oprof_text_image(struct seq_file *m, u64 frame);
+void oprof_text_function(struct seq_file *m, u64 frame);
+
+#endif /* _OPROF_TEXT_H */

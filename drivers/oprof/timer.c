@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
+#include <linux/irq.h>
+#include <linux/smp.h>
+
+#include "compat.h"
+#include "sample.h"
+#include "timer.h"
+
+/* Without "hard", PREEMPT_RT would run it in a thread, and we would sample that. */
+#define MODE		HRTIMER_MODE_REL_PINNED_HARD
+
+/* Context: Hard IRQ. */
+static enum hrtimer_restart tick(struct hrtimer *timer)
+{
+	struct oprof_source *source = container_of(timer, struct oprof_source, timer);
+	struct pt_regs *regs = get_irq_regs();
+	u64 weight;
+
+	/* A tick that comes late stands for all the periods that it has missed. */
+	weight = hrtimer_forward_now(timer, source->period) * source->period;
+	if (unlikely(!regs)) {
+		oprof_sample_drop(source, OPROF_STAT_LOST_NO_REGS);
+		return HRTIMER_RESTART;
+	}
+
+	if (unlikely(!source->wanted[!!user_mode(regs)]))
+		source->excluded += weight;
+	oprof_sample_take(source, regs, weight);
+	return HRTIMER_RESTART;
+}
+
+void oprof_timer_init(struct oprof_source *source)
+{
+	oprof_hrtimer_setup(&source->timer, tick, MODE);
+}
+
+/* Going offline would move the timer to another CPU, pinned or not. */
+void oprof_timer_cpu_down(struct oprof_source *source)
+{
+	if (hrtimer_cancel(&source->timer))
+		WRITE_ONCE(source->stopped, ktime_get());
+}
+
+static int timer_open(struct oprof_source *source, const struct oprof_request *request,
+		      const struct oprof_encoding *encoding)
+{
+	source->period = request->count ?: NSEC_PER_SEC / request->frequency;
+	source->in_scheduler = false;
+	source->arrival = "timer";
+	return 0;
+}
+
+/* Context: Hard IRQ. */
+static void start_here(void *info)
+{
+	struct oprof_source *source = info;
+
+	source->stopped = 0;
+	hrtimer_start(&source->timer, source->period, MODE);
+}
+
+static void timer_arm(struct oprof_source *source)
+{
+	source->harvested = (struct oprof_tally) {};
+	source->excluded = 0;
+	source->armed = true;
+
+	cpus_read_lock();
+	source->started = ktime_get();
+	source->stopped = source->started;
+	if (cpu_online(source->cpu))
+		smp_call_function_single(source->cpu, start_here, source, true);
+	cpus_read_unlock();
+}
+
+static bool timer_read(struct oprof_source *source, struct oprof_tally *tally)
+{
+	u64 excluded = READ_ONCE(source->excluded);
+	u64 elapsed = (READ_ONCE(source->stopped) ?: ktime_get()) - source->started;
+
+	*tally = (struct oprof_tally) {
+		/* A tick excludes a whole period at once; the total must not go back. */
+		.events = max(elapsed - excluded, source->harvested.events),
+		.enabled = elapsed,
+		.running = elapsed,
+	};
+	return true;
+}
+
+static void timer_close(struct oprof_source *source)
+{
+	hrtimer_cancel(&source->timer);
+}
+
+const struct oprof_source_ops oprof_timer_ops = {
+	.open = timer_open,
+	.arm = timer_arm,
+	.read = timer_read,
+	.close = timer_close,
+};

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "fs.h"
+#include "run.h"
+#include "settings.h"
+#include "store.h"
+#include "view.h"
+
+static int copy_totals(struct oprof_view *view)
+{
+	struct oprof_event *event;
+	unsigned int id;
+
+	oprof_for_each_event(event, oprof_events, id) {
+		if (event->blank)
+			continue;
+		view->events[id] = kmemdup(event, sizeof(*event), GFP_KERNEL);
+		if (!view->events[id])
+			return -ENOMEM;
+		view->nr_events++;
+	}
+	for (id = 0; id < OPROF_NR_PUBLIC_STATS; id++)
+		view->stats[id] = oprof_stat_total(id);
+	return 0;
+}
+
+static int copy_rows(struct oprof_view *view, const struct oprof_view_type *type)
+{
+	static u64 scratch[OPROF_ROW_SIZE(OPROF_DEPTH_MAX) / sizeof(u64)];
+	u64 size = (u64)(oprof_store.used - oprof_store_first) * type->passes;
+	struct oprof_row *row, *copy = (void *)scratch;
+	unsigned int pass;
+
+	if (oprof_table_init(&view->table, OPROF_TABLE_START + min_t(u64, size, SZ_1G + SZ_1M),
+			     NUMA_NO_NODE))
+		return -ENOMEM;
+
+	oprof_store_for_each(row) {
+		for (pass = 0; pass < type->passes; pass++) {
+			memcpy(scratch, row, row->size);
+			if (type->project(copy, pass) &&
+			    !oprof_table_add(&view->table, &copy->key, copy->frames, copy->samples,
+					     copy->weight, OPROF_TABLE_START))
+				return -ENOMEM;
+		}
+		cond_resched();
+	}
+	return 0;
+}
+
+static int sort_rows(struct oprof_view *view, const struct oprof_view_type *type)
+{
+	struct oprof_row *row;
+	unsigned int i;
+
+	view->rows = kvmalloc_array(view->table.used / OPROF_ROW_SIZE(1), sizeof(*view->rows),
+				    GFP_KERNEL);
+	if (!view->rows)
+		return -ENOMEM;
+
+	oprof_table_for_each(row, &view->table, OPROF_TABLE_START) {
+		view->rows[view->nr_rows++] = row;
+		for (i = 0; i < row->key.field.depth; i++)
+			__set_bit(OPROF_FRAME_IMAGE(row->frames[i]), view->images);
+	}
+	sort(view->rows, view->nr_rows, sizeof(*view->rows), type->compare, NULL);
+	return 0;
+}
+
+struct oprof_view *oprof_view_open(struct file *file, const struct oprof_view_type *type)
+{
+	struct oprof_view *view;
+	int err = oprof_fs_permit(file);
+
+	if (err)
+		return ERR_PTR(err);
+	view = kzalloc(sizeof(*view), GFP_KERNEL);
+	if (!view)
+		return ERR_PTR(-ENOMEM);
+
+	mutex_lock(&oprof_run_lock);
+	oprof_run_harvest();
+	view->backtrace_depth = oprof_settings.backtrace_depth;
+	mutex_lock(&oprof_store_lock);
+	oprof_store_flush();
+	oprof_store_pin_names();
+	err = copy_totals(view) ?: copy_rows(view, type);
+	mutex_unlock(&oprof_store_lock);
+	mutex_unlock(&oprof_run_lock);
+
+	err = err ?: sort_rows(view, type);
+	if (err) {
+		oprof_view_close(view);
+		return ERR_PTR(err);
+	}
+	return view;
+}
+
+void oprof_view_close(struct oprof_view *view)
+{
+	unsigned int id;
+
+	mutex_lock(&oprof_store_lock);
+	oprof_store_unpin_names();
+	mutex_unlock(&oprof_store_lock);
+
+	for (id = 0; id < OPROF_EVENTS_MAX; id++)
+		kfree(view->events[id]);
+	oprof_table_destroy(&view->table);
+	kvfree(view->rows);
+	kfree(view);
+}

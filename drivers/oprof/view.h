@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A view is a private copy of the store, regrouped and sorted for one open text
+ * file. It pins the names that its frames refer to, so it can be printed at any
+ * pace without a lock.
+ */
+#ifndef _OPROF_VIEW_H
+#define _OPROF_VIEW_H
+
+#include <linux/sort.h>
+
+#include "event.h"
+#include "image.h"
+#include "stats.h"
+#include "table.h"
+
+struct oprof_view {
+	struct oprof_table table;
+	struct oprof_row **rows;
+	unsigned int nr_rows;
+	unsigned int nr_events;
+	unsigned int backtrace_depth;
+	struct oprof_event *events[OPROF_EVENTS_MAX];
+	u64 stats[OPROF_NR_PUBLIC_STATS];
+	DECLARE_BITMAP(images, OPROF_IMAGES_MAX);
+};
+
+/**
+ * struct oprof_view_type - how to regroup the store
+ * @passes: how many rows each row of the store adds to
+ * @project: change a copy of a row to the one that it adds to in @pass, or return
+ *	false for none. Rows can only get shorter.
+ * @compare: orders pointers to rows
+ */
+struct oprof_view_type {
+	unsigned int passes;
+	bool (*project)(struct oprof_row *row, unsigned int pass);
+	cmp_func_t compare;
+};
+
+struct oprof_view *oprof_view_open(struct file *file, const struct oprof_view_type *type);
+void oprof_view_close(struct oprof_view *view);
+
+static inline bool oprof_frame_in_kernel(u64 frame)
+{
+	unsigned int kind = oprof_frame_image(frame)->kind;
+
+	return kind == OPROF_IMAGE_KERNEL || kind == OPROF_IMAGE_MODULE;
+}
+
+/* The start of the function that a kernel frame is in. */
+static inline u64 oprof_frame_function(u64 frame)
+{
+	return frame - OPROF_FRAME_SYMBOL_OFFSET(frame);
+}
+
+/* For sorting the greater first. */
+static inline int oprof_descending(u64 a, u64 b)
+{
+	return (a < b) - (a > b);
+}
+
+#endif /* _OPROF_VIEW_H */
