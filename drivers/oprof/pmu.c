@@ -13,6 +13,10 @@
 #define SILENT_NSEC		(20 * NSEC_PER_MSEC)
 #define SILENT_PERIODS		4
 
+/* First guesses at how often an event happens; perf corrects them within ticks. */
+#define CYCLES_PER_SEC		1000000000
+#define EVENTS_PER_SEC		30000000
+
 /*
  * Context: As overflow(). The interrupt was late, or perf changed the period
  * half-way. Weigh the sample with the whole periods that really went by.
@@ -93,6 +97,24 @@ bool oprof_pmu_permitted(void)
 	return ret != -EACCES && ret != -EPERM;
 }
 
+/*
+ * perf starts a frequency with a period of 1. A busy counter is then throttled at
+ * once, counts little, and so seems to need no longer period: on an idle CPU it
+ * can stay that way. Start from a guess instead, before the counter first runs.
+ */
+static void guess_period(struct perf_event *counter)
+{
+	const struct perf_event_attr *attr = &counter->attr;
+	bool constant = attr->type == PERF_TYPE_HARDWARE &&
+			(attr->config == PERF_COUNT_HW_CPU_CYCLES ||
+			 attr->config == PERF_COUNT_HW_INSTRUCTIONS);
+	u64 period = div_u64(constant ? CYCLES_PER_SEC : EVENTS_PER_SEC, attr->sample_freq);
+
+	counter->hw.sample_period = period;
+	counter->hw.last_period = period;
+	local64_set(&counter->hw.period_left, period);
+}
+
 static int pmu_open(struct oprof_source *source, const struct oprof_request *request,
 		    const struct oprof_encoding *encoding)
 {
@@ -108,6 +130,7 @@ static int pmu_open(struct oprof_source *source, const struct oprof_request *req
 		.freq = !request->count,
 		.sample_period = request->count ?: request->frequency,
 		.pinned = 1,
+		.disabled = 1,
 		.exclude_user = !request->user,
 		.exclude_kernel = !request->kernel,
 		.exclude_hv = !request->kernel,
@@ -132,7 +155,10 @@ static int pmu_open(struct oprof_source *source, const struct oprof_request *req
 	if (IS_ERR(counter))
 		return PTR_ERR(counter);
 
-	/* A pinned event that does not fit is created all the same. */
+	if (attr.freq && !software)
+		guess_period(counter);
+	perf_event_enable(counter);
+	/* That is the only sign of a pinned event that does not fit. */
 	if (READ_ONCE(counter->state) == PERF_EVENT_STATE_ERROR) {
 		perf_event_release_kernel(counter);
 		return -EBUSY;
