@@ -100,7 +100,7 @@ verdict=$(port verdict)
 echo '<4>oprof-vm: booted' >/dev/kmsg
 [ "$TESTPMU" != 1 ] || modprobe test_pmu
 load oprof
-mount_if_known oprofilefs /dev/oprofile
+mount -t oprofilefs nodev /dev/oprofile
 [ -z "$SHARED_ROOT" ] || mount_shared_root
 
 export GUEST

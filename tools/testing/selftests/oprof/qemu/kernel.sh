@@ -44,7 +44,6 @@ add_driver_module()
 {
 	local stage=$BUILD/$GUEST
 
-	[ -f "$TOP/drivers/oprof/Makefile" ] || return 0
 	unless_current "$stage/driver.stamp" "$KDIR $(sources_digest "${DRIVER_SOURCES[@]}")" \
 		make_driver "$KDIR" "$stage" "${KBUILD_ARGS[@]}"
 	MODULE_FILES+=("$stage/drivers/oprof/oprof.ko")
@@ -108,7 +107,8 @@ fill_grafted_kernel()
 	: >"$tree.log"
 	"$TOP/scripts/graft.sh" "$tree"
 	echo "CONFIG_OPROF=$tristate" >oprof.config
-	grep -qxFf oprof.config "$tree/obj/.config" || tree_configure "$tree" oprof.config
+	sed -i /CONFIG_OPROF/d "$tree/obj/.config"
+	tree_configure "$tree" oprof.config
 	tree_make "$tree" all KBUILD_IMAGE=Image
 	cp "$tree/obj/arch/arm64/boot/Image" "$tree/obj/System.map" .
 	[ "$tristate" = y ] || cp "$tree/obj/drivers/oprof/oprof.ko" .
