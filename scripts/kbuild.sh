@@ -13,7 +13,7 @@ tree_make()
 	local tree=$1
 
 	shift
-	quietly "$tree.log" nice make -C "$tree" O=obj -j"$JOBS" "${KBUILD_ARGS[@]}" \
+	quietly "$tree.log" make -C "$tree" O=obj -j"$JOBS" "${KBUILD_ARGS[@]}" \
 		KBUILD_BUILD_USER=oprof KBUILD_BUILD_HOST=oprof "$@"
 }
 
