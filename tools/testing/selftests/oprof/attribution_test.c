@@ -5,6 +5,7 @@
  * command, or the offset.
  */
 #include <pthread.h>
+#include <spawn.h>
 #include <stdatomic.h>
 
 #include "lib/test.h"
@@ -50,15 +51,14 @@ static void expect_verdict(struct __test_metadata *_metadata, struct verdict ver
 	EXPECT_TRUE(statistics_add_up());
 }
 
-static void run_short_programs(const char *turns)
+static void run_short_programs(char *turns)
 {
 	for (int run = 0; run < SHORT_RUNS; run++) {
-		pid_t pid = vfork();
+		char *argv[] = { (char *)files[run % 2], turns, NULL };
+		pid_t pid;
 
-		if (!pid) {
-			execl(files[run % 2], files[run % 2], turns, NULL);
-			_exit(KSFT_FAIL);
-		}
+		if (posix_spawn(&pid, argv[0], NULL, NULL, argv, environ))
+			exit(KSFT_FAIL);
 		wait_for(pid);
 	}
 }

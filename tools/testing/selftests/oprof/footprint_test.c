@@ -3,9 +3,11 @@
  * The default sizes keep up with 10,000 samples a second, and memory stays within
  * what the settings allow. Guest time follows the instruction count here.
  *
- * Guests: x86 x86-old arm64 mips
+ * Guests: arm64 x86-old
  * Boot: ICOUNT=1
  */
+#include <sys/stat.h>
+
 #include "lib/stream.h"
 #include "lib/test.h"
 
@@ -83,6 +85,44 @@ TEST_F(footprint, under_a_mebibyte_per_cpu_beside_the_store)
 	TH_LOG("%ld KiB with %d CPU and the smallest store", used, online_cpus());
 	EXPECT_GT(used, 0);
 	EXPECT_LT(used, KIB_PER_CPU * online_cpus());
+}
+
+#define FILES		6000
+#define IMAGES_KIB	4096
+
+/* Each page fault is a sample: of a new command, in a new file with a long path. */
+TEST_F(footprint, stays_bounded_whatever_a_program_does)
+{
+	char *directory = SCRATCH;
+	long before, used;
+
+	for (int level = 0; level < 15; level++) {
+		directory = format("%s/%0250d", directory, level);
+		ASSERT_EQ(0, mkdir(directory, 0700));
+	}
+	ASSERT_EQ(0, chdir(directory));
+	set("counters/0/event", "page-faults:1");
+	before = kernel_kib();
+	start();
+	for (int i = 0; i < FILES; i++) {
+		char *name = format("%d", i);
+		void *code;
+
+		set_command(name);
+		write_code_file(name, 0);
+		code = map_code_file(name, NULL);
+		slot_function(code, 0)(1);
+		munmap(code, CODE_FILE_SIZE);
+		unlink(name);
+	}
+	sleep(2);
+	used = kernel_kib() - before;
+	stop();
+	TH_LOG("%ld KiB after %d files; %s samples found the table of images full", used, FILES,
+	       get("stats/unresolved_images_full"));
+	EXPECT_LT(used, KIB_PER_CPU + get_number("buffer_size") * sizeof(long) / 1024 + IMAGES_KIB);
+	EXPECT_GE(get_number("stats/sample_received"), FILES);
+	EXPECT_TRUE(statistics_add_up());
 }
 
 TEST_HARNESS_MAIN

@@ -2,12 +2,6 @@
 /* Starting, stopping and resetting, with one counter or several. */
 #include "lib/test.h"
 
-#ifdef __aarch64__
-#define HAVE_PMU true
-#else
-#define HAVE_PMU false	/* QEMU emulates no other */
-#endif
-
 FIXTURE(run) { };
 
 FIXTURE_SETUP(run)

@@ -51,6 +51,22 @@ int open_file(const char *file, int flags)
 	return open(path, flags | O_CLOEXEC);
 }
 
+int try_read(const char *file)
+{
+	int fd = open_file(file, O_RDONLY), error;
+	char bytes[4096];
+	ssize_t got;
+
+	if (fd < 0)
+		return errno;
+	do {
+		got = read(fd, bytes, sizeof(bytes));
+	} while (got > 0);
+	error = got ? errno : 0;
+	close(fd);
+	return error;
+}
+
 int try_write(const char *file, const void *bytes, size_t size)
 {
 	int fd = open_file(file, O_WRONLY);

@@ -24,7 +24,8 @@ __printf(1, 2) char *format(const char *fmt, ...);
 
 int open_file(const char *file, int flags);
 
-/* These two return 0 or a positive errno. */
+/* These three return 0 or a positive errno. */
+int try_read(const char *file);
 int try_write(const char *file, const void *bytes, size_t size);
 int try_set(const char *file, const char *value);
 void set(const char *file, const char *value);

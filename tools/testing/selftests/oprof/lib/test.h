@@ -19,8 +19,6 @@
 
 /* The command of a test's own samples. */
 #define SELF "under_test"
-/* An empty directory in RAM. */
-#define SCRATCH "/tmp/oprof_test"
 
 /* For a fixture's set-up. Its tear-down calls restore_defaults(). */
 static inline void begin_test(void)

@@ -10,6 +10,15 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#ifdef __aarch64__
+#define HAVE_PMU true
+#else
+#define HAVE_PMU false	/* QEMU emulates no other */
+#endif
+
+/* A directory in RAM, which is empty when a test begins. */
+#define SCRATCH "/tmp/oprof_test"
+
 /* The fastest that spin() has been seen to go. */
 unsigned long turns_per_ms(void);
 

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+stress_test-sources := tools/testing/selftests/oprof/stress/*.c

@@ -1,0 +1,16 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# "make stress [GUESTS=...] [SEED=n] [DURATION=seconds]": stress_test at length.
+# Three seeds give each ordeal every kind of reader, and take a CPU offline and
+# online a hundred times between them.
+
+set -euo pipefail
+here=$(realpath "$(dirname "$0")")
+: "${GUESTS:=arm64-debug x86-old}" "${SEED:=$RANDOM}" "${DURATION:=10}"
+
+for guest in $GUESTS; do
+	make -s -C "$here/../../../../.." vm GUEST="$guest" MEM=512 TIMEOUT=7200 \
+		PACKAGES=linux-perf TESTS='no_memory_test stress_test' SCRIPT="$here/guest.sh" \
+		ARGS="$DURATION 34 $SEED $((SEED + 1)) $((SEED + 2))"
+done

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The ordeals of stress_test.c. Each is called while the driver samples at its
+ * highest rate, and exits if it sees something wrong. STRESS_SECONDS, STRESS_SEED
+ * and STRESS_HOTPLUGS in the environment say how long and how.
+ */
+#ifndef OPROF_TEST_STRESS_H
+#define OPROF_TEST_STRESS_H
+
+#include <stdbool.h>
+
+#include "lib/code.h"
+#include "lib/oprofilefs.h"
+#include "lib/work.h"
+
+unsigned int stress_setting(const char *name, unsigned int otherwise);
+/* In each of @processes children, repeat @round for the set time and at least @least times. */
+void storm(unsigned int processes, unsigned int least, void (*round)(void));
+void choose_every_source(void);
+
+void process_storms(void);
+void mapping_storms(void);
+void module_storms(void);
+void cpu_hotplug(void);
+void suspend_and_resume(void);
+void memory_pressure(void);
+
+void everything_at_once(void);
+void hung_filesystem(void);
+
+#endif /* OPROF_TEST_STRESS_H */
