@@ -16,4 +16,4 @@ oprof-y += worker.o store.o image.o label.o build_id.o symbol.o ring.o stats.o
 oprof-y += fs.o fs_file.o fs_control.o fs_counters.o settings.o error_log.o
 oprof-y += buffer.o view.o text.o summary.o sysfs.o debugfs.o
 
-include $(if $(filter /%,$(src)),,$(srctree)/)$(src)/Makefile.events
+include $(dir $(lastword $(MAKEFILE_LIST)))Makefile.events

@@ -231,7 +231,7 @@ static __poll_t buffer_poll(struct file *file, poll_table *table)
 
 	mutex_lock(&oprof_store_lock);
 	ready = READ_ONCE(reader->start) != READ_ONCE(reader->end) || end_of_run ||
-		(woken && (!oprof_store_empty() || oprof_images_unannounced() ||
+		(woken && (oprof_store_used() || oprof_images_unannounced() ||
 			   oprof_snapshots_unread()));
 	mutex_unlock(&oprof_store_lock);
 	return ready ? EPOLLIN | EPOLLRDNORM : 0;

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#ifdef __KERNEL__
 #include <linux/elf.h>
+#ifdef __KERNEL__
 #include <linux/string.h>
 #else
-#include <elf.h>
 #include <string.h>
 #endif
 
@@ -34,7 +33,7 @@ static unsigned int search_notes(oprof_read_fn read, void *file,
 	__u64 at = 0, desc;
 	unsigned int i;
 	struct {
-		Elf32_Nhdr head;
+		struct elf32_note head;
 		char name[4];
 	} note;
 
@@ -61,8 +60,8 @@ static unsigned int search_notes(oprof_read_fn read, void *file,
 static int read_segment(oprof_read_fn read, void *file, int class, __u64 table,
 			unsigned int index, struct segment *segment)
 {
-	Elf32_Phdr narrow;
-	Elf64_Phdr wide;
+	struct elf32_phdr narrow;
+	struct elf64_phdr wide;
 
 	if (class == ELFCLASS64) {
 		if (read(file, &wide, table + index * sizeof(wide), sizeof(wide)))
@@ -89,18 +88,18 @@ unsigned int oprof_build_id_find(oprof_read_fn read, void *file,
 	__u64 table;
 	int class;
 	union {
-		Elf32_Ehdr narrow;
-		Elf64_Ehdr wide;
+		struct elf32_hdr narrow;
+		struct elf64_hdr wide;
 	} elf;
 
 	if (read(file, &elf, 0, sizeof(elf)) || memcmp(elf.wide.e_ident, ELFMAG, SELFMAG))
 		return 0;
 
 	class = elf.wide.e_ident[EI_CLASS];
-	if (class == ELFCLASS64 && elf.wide.e_phentsize == sizeof(Elf64_Phdr)) {
+	if (class == ELFCLASS64 && elf.wide.e_phentsize == sizeof(struct elf64_phdr)) {
 		table = elf.wide.e_phoff;
 		count = elf.wide.e_phnum;
-	} else if (class == ELFCLASS32 && elf.narrow.e_phentsize == sizeof(Elf32_Phdr)) {
+	} else if (class == ELFCLASS32 && elf.narrow.e_phentsize == sizeof(struct elf32_phdr)) {
 		table = elf.narrow.e_phoff;
 		count = elf.narrow.e_phnum;
 	} else {

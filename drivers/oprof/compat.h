@@ -11,7 +11,8 @@
 #include <linux/version.h>
 
 #define OPROF_LINUX_BEFORE(major, minor) \
-	(LINUX_VERSION_CODE < KERNEL_VERSION(major, minor, 0))
+	(KERNEL_VERSION(LINUX_VERSION_MAJOR, LINUX_VERSION_PATCHLEVEL, 0) < \
+	 KERNEL_VERSION(major, minor, 0))
 
 /*
  * Looking up a mapping without its lock needs VMAs freed through RCU, a maple

@@ -44,15 +44,13 @@ static int tables_show(struct seq_file *m, void *unused)
 	unsigned int cpu;
 
 	mutex_lock(&oprof_store_lock);
-	for_each_possible_cpu(cpu) {
+	for_each_cpu(cpu, &oprof_sampler_cpus) {
 		sampler = oprof_sampler_of(cpu);
-		if (sampler)
-			seq_printf(m, "cpu=%u nmi_used=%u irq_used=%u size=%u\n", cpu,
-				   READ_ONCE(sampler->nmi.batch->table.used),
-				   READ_ONCE(sampler->irq.batch->table.used),
-				   sampler->spare->table.size);
+		seq_printf(m, "cpu=%u nmi_used=%u irq_used=%u size=%u\n", cpu,
+			   READ_ONCE(sampler->nmi.batch->table.used),
+			   READ_ONCE(sampler->irq.batch->table.used), sampler->spare->table.size);
 	}
-	seq_printf(m, "store used=%u limit=%u size=%u\n", oprof_store.used - oprof_store_first,
+	seq_printf(m, "store used=%u limit=%u size=%u\n", oprof_store_used(),
 		   oprof_store.limit, oprof_store.size);
 	mutex_unlock(&oprof_store_lock);
 	return 0;

@@ -12,7 +12,7 @@ struct oprof_event *oprof_event_get(const char *name)
 	struct oprof_event *event;
 	unsigned int id;
 
-	oprof_for_each_event(event, oprof_events, id)
+	for (id = 0; (event = oprof_next_event(oprof_events, &id));)
 		if (!strcmp(event->name, name))
 			return event;
 
@@ -43,7 +43,7 @@ void oprof_events_prune(void)
 	struct oprof_event *event;
 	unsigned int id;
 
-	oprof_for_each_event(event, oprof_events, id)
+	for (id = 0; (event = oprof_next_event(oprof_events, &id));)
 		if (event->blank && !event->active)
 			drop(event);
 }
@@ -53,7 +53,7 @@ void oprof_events_reset(bool running)
 	struct oprof_event *event;
 	unsigned int id;
 
-	oprof_for_each_event(event, oprof_events, id) {
+	for (id = 0; (event = oprof_next_event(oprof_events, &id));) {
 		event->blank = !running || !event->active;
 		event->announced = false;
 		event->samples = 0;
@@ -72,7 +72,7 @@ void oprof_events_destroy(void)
 	struct oprof_event *event;
 	unsigned int id;
 
-	oprof_for_each_event(event, oprof_events, id)
+	for (id = 0; (event = oprof_next_event(oprof_events, &id));)
 		drop(event);
 }
 
@@ -82,8 +82,6 @@ void oprof_event_show(struct seq_file *m, const struct oprof_event *event,
 {
 #define FIELD(key, format, ...) \
 	seq_printf(m, "%s" key "%s" format "%s", before, between, __VA_ARGS__, after)
-#define CPUS(key, mask) \
-	FIELD(key, "%*pbl%s", cpumask_pr_args(mask), cpumask_empty(mask) ? "none" : "")
 
 	FIELD("config", "0x%llx", event->encoding.config);
 	FIELD("config1", "0x%llx", event->encoding.config1);
@@ -99,12 +97,13 @@ void oprof_event_show(struct seq_file *m, const struct oprof_event *event,
 	FIELD("time_enabled", "%llu", event->tally.enabled);
 	FIELD("time_running", "%llu", event->tally.running);
 	FIELD("throttled", "%llu", event->tally.throttled);
-	CPUS("not_counting", &event->not_counting);
-	CPUS("silent", &event->silent);
+	FIELD("not_counting", "%*pbl%s", cpumask_pr_args(&event->not_counting),
+	      cpumask_empty(&event->not_counting) ? "none" : "");
+	FIELD("silent", "%*pbl%s", cpumask_pr_args(&event->silent),
+	      cpumask_empty(&event->silent) ? "none" : "");
 	if (event->note)
 		FIELD("note", "%s", event->note);
 
-#undef CPUS
 #undef FIELD
 }
 
@@ -113,7 +112,7 @@ void oprof_events_announce_all(void)
 	struct oprof_event *event;
 	unsigned int id;
 
-	oprof_for_each_event(event, oprof_events, id)
+	for (id = 0; (event = oprof_next_event(oprof_events, &id));)
 		event->announced = false;
 }
 
@@ -123,13 +122,13 @@ size_t oprof_event_emit(void *to)
 	struct oprof_event *event;
 	unsigned int id;
 
-	oprof_for_each_event(event, oprof_events, id) {
+	for (id = 0; (event = oprof_next_event(oprof_events, &id));) {
 		if (event->announced || event->blank)
 			continue;
 		event->announced = true;
 		*record = (struct oprof_event_record) {
 			.record = { OPROF_RECORD_EVENT, sizeof(*record) },
-			.id = id,
+			.id = event->id,
 		};
 		strscpy_pad(record->name, event->name, sizeof(record->name));
 		return sizeof(*record);

@@ -61,9 +61,16 @@ struct oprof_event {
 
 extern struct oprof_event *oprof_events[OPROF_EVENTS_MAX];
 
-#define oprof_for_each_event(event, events, id)				\
-	for (id = 0; id < OPROF_EVENTS_MAX; id++)			\
-		for (event = (events)[id]; event; event = NULL)
+/* Return the first of @events from *@id on, and move *@id past it. */
+static inline struct oprof_event *oprof_next_event(struct oprof_event *const *events,
+						   unsigned int *id)
+{
+	struct oprof_event *event = NULL;
+
+	while (!event && *id < OPROF_EVENTS_MAX)
+		event = events[(*id)++];
+	return event;
+}
 
 struct oprof_event *oprof_event_get(const char *name);
 void oprof_events_prune(void);

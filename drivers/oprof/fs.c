@@ -192,7 +192,7 @@ int oprof_fs_init(void)
 		stat_files[i] = (struct oprof_file) {
 			.name = oprof_stat_names[i],
 			.show = oprof_stat_show,
-			.offset = i,
+			.stat = i,
 		};
 	return register_filesystem(&oprofilefs);
 }

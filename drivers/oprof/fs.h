@@ -7,6 +7,7 @@
 #include <linux/seq_file.h>
 
 #include "error_log.h"
+#include "stats.h"
 
 /* The index of a file that belongs to no counter or CPU. */
 #define OPROF_NO_INDEX	UINT_MAX
@@ -27,9 +28,10 @@ struct oprof_node {
  * @command: it can be written during a run, unlike a setting
  * @any_text: an empty line will do
  * @public: reading it takes no privilege
- * @base: for a number, finds the structure that it is in
- * @offset: where in there
+ * @stat: for a file of stats/, which
+ * @number: for a number, where it is kept
  * @size: its width
+ * @stride: how far on that of the next counter is
  * @min: its least value
  * @max: its greatest
  */
@@ -42,20 +44,21 @@ struct oprof_file {
 	bool any_text;
 	bool public;
 
-	void *(*base)(unsigned int index);
-	u16 offset;
+	enum oprof_stat stat;
+	void *number;
 	u16 size;
+	u16 stride;
 	u64 min;
 	u64 max;
 };
 
-#define OPROF_NUMBER_FILE(type, base_fn, field, least, greatest) {	\
-	.name = #field,							\
+#define OPROF_NUMBER_FILE(file_name, variable, step, least, greatest) {	\
+	.name = file_name,						\
 	.show = oprof_number_show,					\
 	.store = oprof_number_store,					\
-	.base = base_fn,						\
-	.offset = offsetof(type, field),				\
-	.size = sizeof_field(type, field),				\
+	.number = &(variable),						\
+	.size = sizeof(variable),					\
+	.stride = step,							\
 	.min = least,							\
 	.max = greatest,						\
 }

@@ -125,10 +125,9 @@ static void pointer_size_show(struct seq_file *m, const struct oprof_node *node)
 	seq_printf(m, "%zu\n", sizeof(void *));
 }
 
-/* A file of stats/. Its description's offset says which. */
 void oprof_stat_show(struct seq_file *m, const struct oprof_node *node)
 {
-	enum oprof_stat stat = node->file->offset;
+	enum oprof_stat stat = node->file->stat;
 
 	mutex_lock(&oprof_store_lock);
 	oprof_store_flush();

@@ -6,14 +6,9 @@
 #include "settings.h"
 #include "store.h"
 
-static void *counter_at(unsigned int index)
-{
-	return &oprof_settings.counters[index];
-}
-
 static struct oprof_request *request_of(const struct oprof_node *node)
 {
-	return counter_at(node->index);
+	return &oprof_settings.counters[node->index];
 }
 
 static void event_show(struct seq_file *m, const struct oprof_node *node)
@@ -59,7 +54,8 @@ static void status_show(struct seq_file *m, const struct oprof_node *node)
 }
 
 #define NUMBER(field, min, max) \
-	OPROF_NUMBER_FILE(struct oprof_request, counter_at, field, min, max)
+	OPROF_NUMBER_FILE(#field, oprof_settings.counters[0].field, \
+			  sizeof(struct oprof_request), min, max)
 
 const struct oprof_file oprof_counter_files[] = {
 	{ .name = "event", .show = event_show, .store = event_store },

@@ -136,7 +136,7 @@ int oprof_parse_number(const char *text, u64 min, u64 max, u64 *value, struct op
 
 static void *number_of(const struct oprof_node *node)
 {
-	return node->file->base(node->index) + node->file->offset;
+	return node->file->number + node->index * node->file->stride;
 }
 
 void oprof_number_show(struct seq_file *m, const struct oprof_node *node)

@@ -3,6 +3,7 @@
 
 #include "cpus.h"
 #include "debugfs.h"
+#include "filter.h"
 #include "fs.h"
 #include "run.h"
 #include "settings.h"
@@ -15,18 +16,16 @@ static int __init oprof_init(void)
 {
 	int err;
 
+	oprof_settings_init();
 	err = oprof_cpus_init();
 	if (err)
 		return err;
 	err = oprof_stats_init();
 	if (err)
 		goto exit_cpus;
-	err = oprof_settings_init();
-	if (err)
-		goto exit_stats;
 	err = oprof_worker_init();
 	if (err)
-		goto exit_settings;
+		goto exit_stats;
 	err = oprof_sysfs_init();
 	if (err)
 		goto exit_worker;
@@ -42,8 +41,6 @@ exit_run:
 	oprof_sysfs_exit();
 exit_worker:
 	oprof_worker_exit();
-exit_settings:
-	oprof_settings_exit();
 exit_stats:
 	oprof_stats_exit();
 exit_cpus:
@@ -60,7 +57,7 @@ static void __exit oprof_exit(void)
 	oprof_sysfs_exit();
 	oprof_worker_exit();
 	oprof_store_exit();
-	oprof_settings_exit();
+	oprof_filter_clear();
 	oprof_stats_exit();
 	oprof_cpus_exit();
 }

@@ -98,9 +98,8 @@ bool oprof_pmu_permitted(void)
 }
 
 /*
- * perf starts a frequency with a period of 1. A busy counter is then throttled at
- * once, counts little, and so seems to need no longer period: on an idle CPU it
- * can stay that way. Start from a guess instead, before the counter first runs.
+ * perf starts a frequency with a period of 1, so a run would open with a burst of
+ * samples that weigh nothing. Start from a guess, before the counter first runs.
  */
 static void guess_period(struct perf_event *counter)
 {

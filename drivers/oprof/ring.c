@@ -14,15 +14,19 @@
 #define RING_SNAPSHOTS	32
 
 static DEFINE_PER_CPU(struct oprof_ring *, rings);
+static struct cpumask ring_cpus;
 static unsigned int reading_cpu;
 
-#define for_each_ring(ring, cpu)				\
-	for_each_possible_cpu(cpu)				\
-		for (ring = per_cpu(rings, cpu); ring; ring = NULL)
+/* Return the record at *@at and move past it, or NULL on reaching @end. */
+static struct oprof_record *next_record(struct oprof_ring *ring, u32 *at, u32 end)
+{
+	struct oprof_record *record = oprof_ring_at(ring, *at);
 
-#define for_each_record(record, ring, at, from, to)			\
-	for (at = (from); at != (to) && (record = oprof_ring_at(ring, at)); \
-	     at += record->size)
+	if (*at == end)
+		return NULL;
+	*at += record->size;
+	return record;
+}
 
 struct oprof_ring *oprof_ring_create(unsigned int cpu)
 {
@@ -35,6 +39,7 @@ struct oprof_ring *oprof_ring_create(unsigned int cpu)
 	memset(ring, 0, sizeof(*ring));
 	ring->size = size;
 	per_cpu(rings, cpu) = ring;
+	cpumask_set_cpu(cpu, &ring_cpus);
 	return ring;
 }
 
@@ -53,8 +58,9 @@ void oprof_rings_destroy(void)
 	unsigned int cpu;
 	u32 at;
 
-	for_each_ring(ring, cpu) {
-		for_each_record(record, ring, at, ring->tail, ring->named) {
+	for_each_cpu(cpu, &ring_cpus) {
+		ring = per_cpu(rings, cpu);
+		for (at = ring->tail; (record = next_record(ring, &at, ring->named));) {
 			snapshot = (void *)record;
 			if (record->type == OPROF_RECORD_SNAPSHOT)
 				oprof_store_keep_snapshot(snapshot);
@@ -62,6 +68,7 @@ void oprof_rings_destroy(void)
 		per_cpu(rings, cpu) = NULL;
 		vfree(ring);
 	}
+	cpumask_clear(&ring_cpus);
 }
 
 /* Name and count what @cpu has added. */
@@ -70,7 +77,7 @@ void oprof_snapshots_collect(unsigned int cpu)
 	struct oprof_ring *ring = per_cpu(rings, cpu);
 	struct oprof_mappings_record *mappings;
 	struct oprof_record *record;
-	u32 at, head, i;
+	u32 head, i;
 
 	if (!ring)
 		return;
@@ -78,7 +85,7 @@ void oprof_snapshots_collect(unsigned int cpu)
 	head = smp_load_acquire(&ring->head);
 	oprof_label_pending();
 
-	for_each_record(record, ring, at, ring->named, head) {
+	while ((record = next_record(ring, &ring->named, head))) {
 		mappings = (void *)record;
 		if (record->type == OPROF_RECORD_SNAPSHOT)
 			oprof_store_count_snapshot((void *)record);
@@ -87,7 +94,6 @@ void oprof_snapshots_collect(unsigned int cpu)
 				mappings->mappings[i].frame =
 					oprof_store_name_frame(mappings->mappings[i].frame);
 	}
-	ring->named = head;
 }
 
 void oprof_snapshots_mark_images(unsigned long *used)
@@ -99,8 +105,9 @@ void oprof_snapshots_mark_images(unsigned long *used)
 	unsigned int cpu;
 	u32 at, i;
 
-	for_each_ring(ring, cpu) {
-		for_each_record(record, ring, at, ring->tail, ring->named) {
+	for_each_cpu(cpu, &ring_cpus) {
+		ring = per_cpu(rings, cpu);
+		for (at = ring->tail; (record = next_record(ring, &at, ring->named));) {
 			snapshot = (void *)record;
 			mappings = (void *)record;
 			if (record->type == OPROF_RECORD_SNAPSHOT)
@@ -122,19 +129,20 @@ void oprof_snapshots_discard(void)
 	unsigned int cpu;
 	u32 at;
 
-	for_each_ring(ring, cpu)
-		for_each_record(record, ring, at, ring->tail, ring->named)
+	for_each_cpu(cpu, &ring_cpus) {
+		ring = per_cpu(rings, cpu);
+		for (at = ring->tail; (record = next_record(ring, &at, ring->named));)
 			if (record->type == OPROF_RECORD_SNAPSHOT)
 				record->type = OPROF_RECORD_PADDING;
+	}
 }
 
 bool oprof_snapshots_unread(void)
 {
-	struct oprof_ring *ring;
 	unsigned int cpu;
 
-	for_each_ring(ring, cpu)
-		if (ring->tail != ring->named)
+	for_each_cpu(cpu, &ring_cpus)
+		if (per_cpu(rings, cpu)->tail != per_cpu(rings, cpu)->named)
 			return true;
 	return false;
 }
@@ -164,7 +172,7 @@ size_t oprof_snapshot_emit(void *to)
 
 	for (turns = 0; turns < nr_cpu_ids && !size; turns++) {
 		reading_cpu = (reading_cpu + 1) % nr_cpu_ids;
-		if (cpu_possible(reading_cpu) && per_cpu(rings, reading_cpu))
+		if (cpumask_test_cpu(reading_cpu, &ring_cpus))
 			size = take_record(per_cpu(rings, reading_cpu), to);
 	}
 	return size;

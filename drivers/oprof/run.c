@@ -46,9 +46,6 @@ static bool suspended;
 /* By counter: the events of the latest run. */
 static struct oprof_event *events[OPROF_COUNTERS_MAX];
 
-#define for_each_counter(counter) \
-	for (counter = 0; counter < oprof_num_counters(); counter++)
-
 static bool is_used(const struct oprof_request *request)
 {
 	return request->event[0] && request->enabled;
@@ -83,7 +80,7 @@ static int open_cpu(unsigned int cpu, struct oprof_why *why)
 	if (ret)
 		return ret;
 
-	for_each_counter(counter) {
+	for (counter = 0; counter < oprof_num_counters(); counter++) {
 		encoding = &run->scratch[counter];
 		if (encoding->kind == OPROF_SOURCE_ABSENT)
 			continue;
@@ -100,7 +97,7 @@ static void close_cpu(unsigned int cpu)
 {
 	unsigned int counter;
 
-	for_each_counter(counter)
+	for (counter = 0; counter < oprof_num_counters(); counter++)
 		oprof_source_close(&run->sources[cpu][counter]);
 	cpumask_clear_cpu(cpu, &run->opened);
 }
@@ -113,7 +110,7 @@ static void close_all(void)
 	for_each_cpu(cpu, &run->opened)
 		close_cpu(cpu);
 
-	for_each_counter(counter)
+	for (counter = 0; counter < oprof_num_counters(); counter++)
 		software |= run->first[counter].kind == OPROF_SOURCE_SOFTWARE;
 	if (software)
 		synchronize_rcu();
@@ -128,12 +125,12 @@ static void arm_cpu(unsigned int cpu)
 	mutex_lock(&oprof_store_lock);
 	oprof_sampler_create(cpu);
 	sampler = oprof_sampler_of(cpu);
-	for_each_counter(counter)
+	for (counter = 0; counter < oprof_num_counters(); counter++)
 		if (events[counter] && !(sampler && run->sources[cpu][counter].ops))
 			cpumask_set_cpu(cpu, &events[counter]->not_counting);
 	mutex_unlock(&oprof_store_lock);
 
-	for_each_counter(counter) {
+	for (counter = 0; counter < oprof_num_counters(); counter++) {
 		source = &run->sources[cpu][counter];
 		source->event = events[counter];
 		if (sampler && source->ops)
@@ -186,7 +183,7 @@ static int cpu_going_down(unsigned int cpu)
 {
 	unsigned int counter;
 
-	for_each_counter(counter)
+	for (counter = 0; counter < oprof_num_counters(); counter++)
 		oprof_timer_cpu_down(&run->sources[cpu][counter]);
 	return cpu_changed(cpu);
 }
@@ -227,7 +224,7 @@ static int open_all(struct oprof_why *why)
 
 	if (!err && cpumask_empty(&run->opened))
 		err = oprof_fail(why, -EINVAL, "no CPU in filter/cpus is online: choose others");
-	for_each_counter(counter)
+	for (counter = 0; counter < oprof_num_counters(); counter++)
 		if (!err && is_used(&run->requests[counter]) &&
 		    run->first[counter].kind == OPROF_SOURCE_ABSENT)
 			err = oprof_fail(why, -EOPNOTSUPP,
@@ -266,9 +263,9 @@ static int check_and_open(struct oprof_why *why)
 	unsigned int counter;
 	int err;
 
-	for_each_counter(counter)
+	for (counter = 0; counter < oprof_num_counters(); counter++)
 		written |= run->requests[counter].event[0];
-	for_each_counter(counter) {
+	for (counter = 0; counter < oprof_num_counters(); counter++) {
 		request = &run->requests[counter];
 		if (written ? is_used(request) : !counter && request->enabled) {
 			used = true;
@@ -299,7 +296,7 @@ static int adopt_events(struct oprof_why *why)
 	unsigned int counter, other, twin;
 	char name[OPROF_EVENT_NAME_SIZE];
 
-	for_each_counter(counter) {
+	for (counter = 0; counter < oprof_num_counters(); counter++) {
 		if (!is_used(&run->requests[counter]))
 			continue;
 		for (other = 0, twin = 1; other < counter; other++)
@@ -316,11 +313,11 @@ static int adopt_events(struct oprof_why *why)
 			return PTR_ERR(found[counter]);
 	}
 
-	for_each_counter(counter)
+	for (counter = 0; counter < oprof_num_counters(); counter++)
 		if (events[counter])
 			events[counter]->active = false;
 	memcpy(events, found, sizeof(events));
-	for_each_counter(counter) {
+	for (counter = 0; counter < oprof_num_counters(); counter++) {
 		event = events[counter];
 		if (!event)
 			continue;
@@ -372,15 +369,14 @@ static int allocate_run(void)
 	run = kvzalloc(struct_size(run, sources, nr_cpu_ids), GFP_KERNEL);
 	if (!run)
 		return -ENOMEM;
-	for_each_counter(counter)
-		run->requests[counter] = oprof_settings.counters[counter];
+	memcpy(run->requests, oprof_settings.counters, sizeof(run->requests));
 
 	for_each_possible_cpu(cpu) {
 		run->sources[cpu] = kcalloc_node(oprof_num_counters(), sizeof(struct oprof_source),
 						 GFP_KERNEL, cpu_to_node(cpu));
 		if (!run->sources[cpu])
 			return -ENOMEM;
-		for_each_counter(counter)
+		for (counter = 0; counter < oprof_num_counters(); counter++)
 			oprof_source_init(&run->sources[cpu][counter], cpu);
 	}
 
@@ -442,7 +438,7 @@ void oprof_run_harvest(void)
 	if (!run)
 		return;
 	for_each_cpu(cpu, &run->opened)
-		for_each_counter(counter)
+		for (counter = 0; counter < oprof_num_counters(); counter++)
 			oprof_source_harvest(&run->sources[cpu][counter]);
 }
 

@@ -12,6 +12,7 @@
 #include "worker.h"
 
 static DEFINE_PER_CPU(struct oprof_sampler *, samplers);
+struct cpumask oprof_sampler_cpus;
 
 struct oprof_sampler *oprof_sampler_of(unsigned int cpu)
 {
@@ -93,6 +94,7 @@ int oprof_sampler_create(unsigned int cpu)
 	sampler->call_worker = IRQ_WORK_INIT_HARD(call_worker);
 	forget_images(sampler);
 	per_cpu(samplers, cpu) = sampler;
+	cpumask_set_cpu(cpu, &oprof_sampler_cpus);
 	return 0;
 
 no_memory:
@@ -100,31 +102,26 @@ no_memory:
 	return -ENOMEM;
 }
 
-#define for_each_sampler(sampler, cpu)				\
-	for_each_possible_cpu(cpu)				\
-		for (sampler = oprof_sampler_of(cpu); sampler; sampler = NULL)
-
 /* With the sources gone, wait for the last samples to be finished. */
 void oprof_samplers_quiesce(void)
 {
-	struct oprof_sampler *sampler;
 	unsigned int cpu;
 
-	for_each_sampler(sampler, cpu) {
-		irq_work_sync(&sampler->finish);
-		irq_work_sync(&sampler->call_worker);
+	for_each_cpu(cpu, &oprof_sampler_cpus) {
+		irq_work_sync(&oprof_sampler_of(cpu)->finish);
+		irq_work_sync(&oprof_sampler_of(cpu)->call_worker);
 	}
 }
 
 void oprof_samplers_destroy(void)
 {
-	struct oprof_sampler *sampler;
 	unsigned int cpu;
 
-	for_each_sampler(sampler, cpu) {
+	for_each_cpu(cpu, &oprof_sampler_cpus) {
+		destroy(oprof_sampler_of(cpu));
 		per_cpu(samplers, cpu) = NULL;
-		destroy(sampler);
 	}
+	cpumask_clear(&oprof_sampler_cpus);
 }
 
 /* Run @func where no sample of @sampler's can be under way. */
@@ -180,9 +177,8 @@ static void forget_images_here(void *sampler)
 /* After this, no CPU adds another sample to an image that was retired before. */
 void oprof_samplers_forget_images(void)
 {
-	struct oprof_sampler *sampler;
 	unsigned int cpu;
 
-	for_each_sampler(sampler, cpu)
-		between_samples(sampler, forget_images_here, sampler);
+	for_each_cpu(cpu, &oprof_sampler_cpus)
+		between_samples(oprof_sampler_of(cpu), forget_images_here, oprof_sampler_of(cpu));
 }

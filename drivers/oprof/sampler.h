@@ -75,6 +75,8 @@ struct oprof_sampler {
 };
 
 /* These need oprof_store_lock. */
+extern struct cpumask oprof_sampler_cpus;
+
 struct oprof_sampler *oprof_sampler_of(unsigned int cpu);
 int oprof_sampler_create(unsigned int cpu);
 void oprof_samplers_quiesce(void);

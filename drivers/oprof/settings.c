@@ -1,41 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/oprof.h>
 #include <linux/sizes.h>
-#include <linux/slab.h>
 
-#include "cpus.h"
-#include "filter.h"
 #include "fs.h"
 #include "settings.h"
 
-struct oprof_settings oprof_settings = {
-	.cpu_buffer_size = SZ_8K,
-	.buffer_size = SZ_512K,
-	.buffer_watershed = SZ_128K,
-};
+struct oprof_settings oprof_settings;
 
-int oprof_settings_init(void)
+void oprof_settings_init(void)
 {
 	unsigned int i;
 
-	oprof_settings.counters = kcalloc(oprof_num_counters(), sizeof(struct oprof_request),
-					  GFP_KERNEL);
-	if (!oprof_settings.counters)
-		return -ENOMEM;
-	for (i = 0; i < oprof_num_counters(); i++)
+	for (i = 0; i < OPROF_COUNTERS_MAX; i++)
 		oprof_settings.counters[i] = (struct oprof_request)OPROF_REQUEST_INIT;
-	return 0;
-}
-
-void oprof_settings_exit(void)
-{
-	oprof_filter_clear();
-	kfree(oprof_settings.counters);
-}
-
-static void *all_settings(unsigned int index)
-{
-	return &oprof_settings;
+	oprof_settings.cpu_buffer_size = SZ_8K;
+	oprof_settings.buffer_size = SZ_512K;
+	oprof_settings.buffer_watershed = SZ_128K;
 }
 
 static const struct {
@@ -60,12 +40,12 @@ static void separate_show(struct seq_file *m, const struct oprof_node *node)
 
 static int separate_store(const struct oprof_node *node, char *text, struct oprof_why *why)
 {
-	const char *word;
 	unsigned int i;
+	char *word;
 	u8 flags = 0;
 
 	while ((word = strsep(&text, ","))) {
-		word = strim((char *)word);
+		word = strim(word);
 		for (i = 0; i < ARRAY_SIZE(separations); i++)
 			if (!strcmp(word, separations[i].word))
 				break;
@@ -79,8 +59,7 @@ static int separate_store(const struct oprof_node *node, char *text, struct opro
 	return 0;
 }
 
-#define SETTING(field, max) \
-	OPROF_NUMBER_FILE(struct oprof_settings, all_settings, field, 0, max)
+#define SETTING(field, max) OPROF_NUMBER_FILE(#field, oprof_settings.field, 0, 0, max)
 
 const struct oprof_file oprof_settings_files[] = {
 	SETTING(backtrace_depth, OPROF_DEPTH_MAX),

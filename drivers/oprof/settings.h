@@ -16,14 +16,13 @@ struct oprof_settings {
 	u32 cpu_buffer_size;
 	u32 buffer_size;
 	u32 buffer_watershed;
-	u8 separate;			/* OPROF_SAMPLE_THREAD, OPROF_SAMPLE_CPU */
-	struct oprof_request *counters;	/* oprof_num_counters() of them */
+	u8 separate;	/* OPROF_SAMPLE_THREAD, OPROF_SAMPLE_CPU */
+	struct oprof_request counters[OPROF_COUNTERS_MAX];
 };
 
 extern struct oprof_settings oprof_settings;
 
-int oprof_settings_init(void);
-void oprof_settings_exit(void);
+void oprof_settings_init(void);
 
 /* The most frames that a sample can have. */
 static inline unsigned int oprof_settings_depth(void)

@@ -20,23 +20,30 @@ static_assert(sizeof(struct oprof_row) == sizeof(struct oprof_samples_record));
 static_assert(offsetof(struct oprof_row, size) == offsetof(struct oprof_record, size));
 static_assert(offsetof(struct oprof_row, key) == offsetof(struct oprof_samples_record, key));
 
+/* store.h says what it guards. */
 DEFINE_MUTEX(oprof_store_lock);
 struct oprof_table oprof_store;
-u32 oprof_store_first;
 
+/* The rows before this offset have been taken by the reader. */
+static u32 unread;
 /* Wake the reader when this much is used. */
 static u32 wake_level;
 static unsigned int pins;
 
-bool oprof_store_empty(void)
+struct oprof_row *oprof_store_first(void)
 {
-	return oprof_store_first == oprof_store.used;
+	return oprof_table_row(&oprof_store, unread);
+}
+
+u32 oprof_store_used(void)
+{
+	return oprof_store.used - unread;
 }
 
 static void drop_taken_rows(void)
 {
-	oprof_table_drop_before(&oprof_store, oprof_store_first);
-	oprof_store_first = OPROF_TABLE_START;
+	oprof_table_drop_before(&oprof_store, unread);
+	unread = OPROF_TABLE_START;
 }
 
 /* Size the store for a run. It keeps what it holds, even if that is more. */
@@ -53,16 +60,16 @@ int oprof_store_prepare(void)
 	oprof_rings_destroy();
 
 	size = max_t(size_t, limit + FOLD_RESERVE,
-		     OPROF_TABLE_START + oprof_store.used - oprof_store_first);
+		     OPROF_TABLE_START + oprof_store_used());
 	if (size != oprof_store.size) {
 		if (oprof_table_init(&table, size, NUMA_NO_NODE))
 			return -ENOMEM;
-		oprof_store_for_each(row)
+		for (row = oprof_store_first(); row; row = oprof_table_next(&oprof_store, row))
 			oprof_table_add(&table, &row->key, row->frames, row->samples, row->weight,
 					OPROF_TABLE_START);
 		oprof_table_destroy(&oprof_store);
 		oprof_store = table;
-		oprof_store_first = OPROF_TABLE_START;
+		unread = OPROF_TABLE_START;
 	}
 	oprof_store.limit = limit;
 	wake_level = limit - min(watershed, limit / 2);
@@ -114,7 +121,7 @@ static bool fold(const union oprof_key *key, u64 leaf, u64 samples, u64 weight)
 	bool added;
 
 	oprof_store.limit = oprof_store.size;
-	added = oprof_table_add(&oprof_store, &folded, &frame, samples, weight, oprof_store_first);
+	added = oprof_table_add(&oprof_store, &folded, &frame, samples, weight, unread);
 	oprof_store.limit = limit;
 	return added;
 }
@@ -122,13 +129,11 @@ static bool fold(const union oprof_key *key, u64 leaf, u64 samples, u64 weight)
 static void add(const union oprof_key *key, const u64 *frames, u64 samples, u64 weight,
 		u64 *stats)
 {
-	bool added = oprof_table_add(&oprof_store, key, frames, samples, weight,
-				     oprof_store_first);
+	bool added = oprof_table_add(&oprof_store, key, frames, samples, weight, unread);
 
-	if (unlikely(!added) && oprof_store_first != OPROF_TABLE_START) {
+	if (unlikely(!added) && unread != OPROF_TABLE_START) {
 		drop_taken_rows();
-		added = oprof_table_add(&oprof_store, key, frames, samples, weight,
-					oprof_store_first);
+		added = oprof_table_add(&oprof_store, key, frames, samples, weight, unread);
 	}
 
 	if (likely(added)) {
@@ -177,7 +182,8 @@ static void merge(struct oprof_sampler *sampler, struct oprof_context *context)
 
 	/* Only now is every image that the batch refers to certain to be pending. */
 	oprof_label_pending();
-	oprof_table_for_each(row, &batch->table, OPROF_TABLE_START) {
+	for (row = oprof_table_first(&batch->table); row;
+	     row = oprof_table_next(&batch->table, row)) {
 		name_sample(&row->key.field, row->frames, row->samples, stats);
 		add(&row->key, row->frames, row->samples, row->weight, stats);
 	}
@@ -192,10 +198,8 @@ static void merge_all(void)
 	struct oprof_sampler *sampler;
 	unsigned int cpu;
 
-	for_each_possible_cpu(cpu) {
+	for_each_cpu(cpu, &oprof_sampler_cpus) {
 		sampler = oprof_sampler_of(cpu);
-		if (!sampler)
-			continue;
 		merge(sampler, &sampler->nmi);
 		merge(sampler, &sampler->irq);
 		oprof_snapshots_collect(cpu);
@@ -208,7 +212,7 @@ static void mark_images(unsigned long *used)
 	struct oprof_row *row;
 	unsigned int i;
 
-	oprof_store_for_each(row)
+	for (row = oprof_store_first(); row; row = oprof_table_next(&oprof_store, row))
 		for (i = 0; i < row->key.field.depth; i++)
 			__set_bit(OPROF_FRAME_IMAGE(row->frames[i]), used);
 	oprof_snapshots_mark_images(used);
@@ -240,7 +244,7 @@ void oprof_store_flush(void)
 	lockdep_assert_held(&oprof_store_lock);
 	merge_all();
 	recycle_images();
-	if (oprof_store.used - oprof_store_first > wake_level || oprof_snapshots_unread())
+	if (oprof_store_used() > wake_level || oprof_snapshots_unread())
 		oprof_buffer_wake();
 }
 
@@ -249,7 +253,7 @@ static void forget_everything(void)
 	oprof_symbols_destroy();
 	oprof_images_destroy();
 	oprof_table_destroy(&oprof_store);
-	oprof_store_first = 0;
+	unread = 0;
 }
 
 void oprof_store_reset(bool running)
@@ -259,7 +263,7 @@ void oprof_store_reset(bool running)
 	oprof_events_reset(running);
 	oprof_stats_reset();
 
-	oprof_store_first = oprof_store.used;
+	unread = oprof_store.used;
 	if (running) {
 		drop_taken_rows();
 		return;
@@ -291,16 +295,16 @@ void oprof_store_unpin_names(void)
 
 size_t oprof_store_emit(void *to)
 {
-	const struct oprof_row *row = oprof_store.rows + oprof_store_first;
+	const struct oprof_row *row = oprof_store_first();
 	struct oprof_record *record = to;
 
-	if (oprof_store_empty())
+	if (!row)
 		return 0;
 
 	memcpy(to, row, row->size);
 	record->type = OPROF_RECORD_SAMPLES;
-	oprof_store_first += row->size;
-	if (oprof_store_empty())
+	unread += row->size;
+	if (!oprof_store_used())
 		drop_taken_rows();
 	return record->size;
 }

@@ -16,11 +16,7 @@
 
 extern struct mutex oprof_store_lock;
 extern struct oprof_table oprof_store;
-/* The rows before this offset have been taken by the reader. */
-extern u32 oprof_store_first;
 
-#define oprof_store_for_each(row) \
-	oprof_table_for_each(row, &oprof_store, oprof_store_first)
 
 int oprof_store_prepare(void);
 void oprof_store_exit(void);
@@ -35,7 +31,9 @@ u64 oprof_store_name_frame(u64 frame);
 void oprof_store_count_snapshot(struct oprof_snapshot_record *snapshot);
 void oprof_store_keep_snapshot(const struct oprof_snapshot_record *snapshot);
 
-bool oprof_store_empty(void);
+/* The reader takes rows from the start of the table. These see only the rest. */
+struct oprof_row *oprof_store_first(void);
+u32 oprof_store_used(void);
 size_t oprof_store_emit(void *to);
 
 #endif /* _OPROF_STORE_H */

@@ -86,7 +86,8 @@ static void show_event(struct seq_file *m, const struct oprof_event *event)
 	if (event->note)
 		seq_printf(m, "note: the timer was used because %s\n", event->note);
 	if (event->tally.throttled)
-		seq_printf(m, "warning: throttled %llu times: sample less often\n",
+		seq_printf(m,
+			   "warning: throttled %llu times: sample less often, or raise kernel.perf_event_max_sample_rate\n",
 			   event->tally.throttled);
 	if (!cpumask_empty(&event->not_counting))
 		seq_printf(m, "warning: not counted on CPU %*pbl\n",
@@ -153,7 +154,7 @@ static int summary_show(struct seq_file *m, void *unused)
 		seq_puts(m, "no samples: write 1 to enable\n");
 	show_losses(m, view->stats);
 
-	oprof_for_each_event(event, view->events, id) {
+	for (id = 0; (event = oprof_next_event(view->events, &id));) {
 		if (shown++)
 			seq_putc(m, '\n');
 		show_event(m, event);

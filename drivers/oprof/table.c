@@ -57,7 +57,7 @@ void oprof_table_drop_before(struct oprof_table *table, u32 offset)
 	memmove(table->rows + OPROF_TABLE_START, table->rows + offset, kept);
 	table->used += kept;
 
-	oprof_table_for_each(row, table, OPROF_TABLE_START) {
+	for (row = oprof_table_first(table); row; row = oprof_table_next(table, row)) {
 		bucket = oprof_table_bucket(table, &row->key, row->frames,
 					    row->key.field.depth);
 		row->next = *bucket;

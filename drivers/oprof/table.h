@@ -68,10 +68,22 @@ void oprof_table_drop_before(struct oprof_table *table, u32 offset);
 bool oprof_table_add(struct oprof_table *table, const union oprof_key *key,
 		     const u64 *frames, u64 samples, u64 weight, u32 from);
 
-#define oprof_table_for_each(row, table, from)				\
-	for (row = (table)->rows + (from);				\
-	     (void *)row < (table)->rows + (table)->used;		\
-	     row = (void *)row + row->size)
+/* Return the row at @offset, or NULL at the end. */
+static inline struct oprof_row *oprof_table_row(const struct oprof_table *table, u32 offset)
+{
+	return offset < table->used ? table->rows + offset : NULL;
+}
+
+static inline struct oprof_row *oprof_table_first(const struct oprof_table *table)
+{
+	return oprof_table_row(table, OPROF_TABLE_START);
+}
+
+static inline struct oprof_row *oprof_table_next(const struct oprof_table *table,
+						 const struct oprof_row *row)
+{
+	return oprof_table_row(table, (void *)row - table->rows + row->size);
+}
 
 static __always_inline u32 *oprof_table_bucket(const struct oprof_table *table,
 					       const union oprof_key *key,

@@ -76,7 +76,7 @@ static void show_header(struct seq_file *m, const struct text *text)
 		   init_utsname()->release, init_utsname()->machine, oprof_cpu_type(),
 		   view->backtrace_depth);
 
-	oprof_for_each_event(event, view->events, id) {
+	for (id = 0; (event = oprof_next_event(view->events, &id));) {
 		seq_printf(m, "# event\tname=%s", event->name);
 		oprof_event_show(m, event, "\t", "=", "");
 		seq_putc(m, '\n');

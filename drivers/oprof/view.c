@@ -13,11 +13,11 @@ static int copy_totals(struct oprof_view *view)
 	struct oprof_event *event;
 	unsigned int id;
 
-	oprof_for_each_event(event, oprof_events, id) {
+	for (id = 0; (event = oprof_next_event(oprof_events, &id));) {
 		if (event->blank)
 			continue;
-		view->events[id] = kmemdup(event, sizeof(*event), GFP_KERNEL);
-		if (!view->events[id])
+		view->events[event->id] = kmemdup(event, sizeof(*event), GFP_KERNEL);
+		if (!view->events[event->id])
 			return -ENOMEM;
 		view->nr_events++;
 	}
@@ -29,7 +29,7 @@ static int copy_totals(struct oprof_view *view)
 static int copy_rows(struct oprof_view *view, const struct oprof_view_type *type)
 {
 	static u64 scratch[OPROF_ROW_SIZE(OPROF_DEPTH_MAX) / sizeof(u64)];
-	u64 size = (u64)(oprof_store.used - oprof_store_first) * type->passes;
+	u64 size = (u64)oprof_store_used() * type->passes;
 	struct oprof_row *row, *copy = (void *)scratch;
 	unsigned int pass;
 
@@ -37,7 +37,7 @@ static int copy_rows(struct oprof_view *view, const struct oprof_view_type *type
 			     NUMA_NO_NODE))
 		return -ENOMEM;
 
-	oprof_store_for_each(row) {
+	for (row = oprof_store_first(); row; row = oprof_table_next(&oprof_store, row)) {
 		for (pass = 0; pass < type->passes; pass++) {
 			memcpy(scratch, row, row->size);
 			if (type->project(copy, pass) &&
@@ -60,7 +60,8 @@ static int sort_rows(struct oprof_view *view, const struct oprof_view_type *type
 	if (!view->rows)
 		return -ENOMEM;
 
-	oprof_table_for_each(row, &view->table, OPROF_TABLE_START) {
+	for (row = oprof_table_first(&view->table); row;
+	     row = oprof_table_next(&view->table, row)) {
 		view->rows[view->nr_rows++] = row;
 		for (i = 0; i < row->key.field.depth; i++)
 			__set_bit(OPROF_FRAME_IMAGE(row->frames[i]), view->images);
