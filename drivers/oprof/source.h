@@ -35,7 +35,7 @@ struct oprof_source_ops {
  * @armed: taking samples
  * @in_scheduler: it fires under a run queue's lock
  * @weighed: the count up to which events have been given to samples
- * @throttled: how often perf has paused it
+ * @throttled: how often it has been paused for interrupting too much
  * @arrival: how a sample last arrived other than by NMI, or NULL
  * @cpu: where
  * @ops: set while it is open
@@ -49,6 +49,9 @@ struct oprof_source_ops {
  * @started: when the timer was armed
  * @stopped: when its CPU went offline, or 0
  * @excluded: time that it found the CPU in a mode that is not @wanted
+ * @slow_ticks: how many in a row were done late
+ * @slow_since: when the first of those was due
+ * @skipped: periods left out of the current pause
  */
 struct oprof_source {
 	struct oprof_sampler *sampler;
@@ -76,6 +79,9 @@ struct oprof_source {
 	ktime_t started;
 	ktime_t stopped;
 	u64 excluded;
+	unsigned int slow_ticks;
+	ktime_t slow_since;
+	u64 skipped;
 } ____cacheline_aligned;
 
 void oprof_source_init(struct oprof_source *source, unsigned int cpu);

@@ -86,9 +86,9 @@ static void show_event(struct seq_file *m, const struct oprof_event *event)
 	if (event->note)
 		seq_printf(m, "note: the timer was used because %s\n", event->note);
 	if (event->tally.throttled)
-		seq_printf(m,
-			   "warning: throttled %llu times: sample less often, or raise kernel.perf_event_max_sample_rate\n",
-			   event->tally.throttled);
+		seq_printf(m, "warning: throttled %llu times: sample less often%s\n",
+			   event->tally.throttled, event->encoding.kind == OPROF_SOURCE_TIMER ?
+			   "" : ", or raise kernel.perf_event_max_sample_rate");
 	if (!cpumask_empty(&event->not_counting))
 		seq_printf(m, "warning: not counted on CPU %*pbl\n",
 			   cpumask_pr_args(&event->not_counting));

@@ -10,23 +10,58 @@
 /* Without "hard", PREEMPT_RT would run it in a thread, and we would sample that. */
 #define MODE		HRTIMER_MODE_REL_PINNED_HARD
 
+/* Below this period, taking a sample can itself fill most of one. */
+#define SHORT_PERIOD	(100 * NSEC_PER_USEC)
+#define SLOW_TICKS_MAX	8
+#define PAUSE_MAX	(10 * NSEC_PER_MSEC)
+
+/*
+ * Nothing else keeps a timer from starving its CPU. When tick after tick is done
+ * late, pause for as long as they took. The next sample stands for the pause too.
+ *
+ * Context: Hard IRQ.
+ */
+static void throttle(struct oprof_source *source, ktime_t due, ktime_t done)
+{
+	u64 pause;
+
+	if (likely(done - due <= source->period / 2)) {
+		source->slow_ticks = 0;
+		return;
+	}
+	if (!source->slow_ticks++)
+		source->slow_since = due;
+	if (source->slow_ticks < SLOW_TICKS_MAX)
+		return;
+
+	source->slow_ticks = 0;
+	pause = min_t(u64, done - source->slow_since, PAUSE_MAX);
+	source->skipped = div64_u64(pause, source->period);
+	hrtimer_add_expires_ns(&source->timer, source->skipped * source->period);
+	source->throttled += !!source->skipped;
+}
+
 /* Context: Hard IRQ. */
 static enum hrtimer_restart tick(struct hrtimer *timer)
 {
 	struct oprof_source *source = container_of(timer, struct oprof_source, timer);
+	ktime_t due = hrtimer_get_expires(timer), now = ktime_get();
 	struct pt_regs *regs = get_irq_regs();
 	u64 weight;
 
 	/* A tick that comes late stands for all the periods that it has missed. */
-	weight = hrtimer_forward_now(timer, source->period) * source->period;
+	weight = (hrtimer_forward(timer, now, source->period) + source->skipped) * source->period;
+	source->skipped = 0;
+
 	if (unlikely(!regs)) {
 		oprof_sample_drop(source, OPROF_STAT_LOST_NO_REGS);
-		return HRTIMER_RESTART;
+	} else {
+		if (unlikely(!source->wanted[!!user_mode(regs)]))
+			source->excluded += weight;
+		oprof_sample_take(source, regs, weight);
 	}
 
-	if (unlikely(!source->wanted[!!user_mode(regs)]))
-		source->excluded += weight;
-	oprof_sample_take(source, regs, weight);
+	throttle(source, due, source->period < SHORT_PERIOD ? ktime_get() : now);
 	return HRTIMER_RESTART;
 }
 
@@ -64,6 +99,9 @@ static void timer_arm(struct oprof_source *source)
 {
 	source->harvested = (struct oprof_tally) {};
 	source->excluded = 0;
+	source->throttled = 0;
+	source->slow_ticks = 0;
+	source->skipped = 0;
 	source->armed = true;
 
 	cpus_read_lock();
@@ -84,6 +122,7 @@ static bool timer_read(struct oprof_source *source, struct oprof_tally *tally)
 		.events = max(elapsed - excluded, source->harvested.events),
 		.enabled = elapsed,
 		.running = elapsed,
+		.throttled = READ_ONCE(source->throttled),
 	};
 	return true;
 }
