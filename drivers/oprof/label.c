@@ -155,17 +155,24 @@ static void label(struct oprof_image *image)
 	oprof_worker_release(HOLD_TIME);
 }
 
-void oprof_label_pending(void)
+static void label_list(void *list)
 {
-	struct llist_node *pending = oprof_images_take_pending();
 	struct oprof_image *image, *next;
 
-	if (!pending)
-		return;
-	llist_for_each_entry_safe(image, next, pending, pending) {
+	llist_for_each_entry_safe(image, next, list, pending) {
 		label(image);
 		cond_resched();
 	}
+}
+
+void oprof_label_pending(void)
+{
+	struct llist_node *pending = oprof_images_take_pending();
+
+	if (!pending)
+		return;
+	/* d_path() goes by the caller's root: ours may be in a chroot, or exiting. */
+	oprof_worker_call(label_list, pending);
 	if (oprof_images_unannounced())
 		oprof_buffer_wake();
 }

@@ -72,6 +72,33 @@ void oprof_worker_queue(struct work_struct *work)
 	queue_work(queue, work);
 }
 
+struct call {
+	struct work_struct work;
+	void (*func)(void *data);
+	void *data;
+};
+
+static void make_call(struct work_struct *work)
+{
+	struct call *call = container_of(work, struct call, work);
+
+	call->func(call->data);
+}
+
+void oprof_worker_call(void (*func)(void *data), void *data)
+{
+	struct call call = { .func = func, .data = data };
+
+	if (current_work()) {
+		func(data);
+		return;
+	}
+	INIT_WORK_ONSTACK(&call.work, make_call);
+	queue_work(queue, &call.work);
+	flush_work(&call.work);
+	destroy_work_on_stack(&call.work);
+}
+
 /* High priority, because it is busiest exactly when the CPUs are. */
 int oprof_worker_init(void)
 {

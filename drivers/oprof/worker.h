@@ -12,6 +12,9 @@ void oprof_worker_exit(void);
 void oprof_worker_start(void);
 void oprof_worker_stop(void);
 
+/* Have a worker thread call @func, which takes none of our locks, and wait for it. */
+void oprof_worker_call(void (*func)(void *data), void *data);
+
 /* Context: Any but NMI or under a scheduler lock. */
 void oprof_worker_flush(void);
 void oprof_worker_label(void);
