@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * burn MILLISECONDS [NAME]: use that much CPU time in one small loop, perhaps under
- * another command name. However slow the host, the samples are about as many.
+ * another command name. A gap in which an emulator's host ran something else counts
+ * as one millisecond, so there are about as many samples however busy the host is.
  */
 #include <err.h>
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 
 static __attribute__((noipa)) void burn_a_while(void)
 {
-	for (unsigned int turns = 0; turns < 1000000; turns++)
+	for (unsigned int turns = 0; turns < 100000; turns++)
 		asm volatile("");
 }
 
@@ -24,14 +25,21 @@ static long milliseconds_used(void)
 
 int main(int argc, char **argv)
 {
-	long end;
+	long left, last;
 
 	if (argc < 2)
 		errx(EXIT_FAILURE, "usage: burn MILLISECONDS [NAME]");
 	if (argc > 2)
 		prctl(PR_SET_NAME, argv[2]);
-	end = milliseconds_used() + strtol(argv[1], NULL, 10);
-	while (milliseconds_used() < end)
+
+	left = strtol(argv[1], NULL, 10);
+	for (last = milliseconds_used(); left > 0;) {
+		long now;
+
 		burn_a_while();
+		now = milliseconds_used();
+		left -= now != last;
+		last = now;
+	}
 	return EXIT_SUCCESS;
 }
