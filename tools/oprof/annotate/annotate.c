@@ -98,7 +98,7 @@ static void print_file(const struct listing *listing, const struct subject *subj
 		for (next = max(next, first); next <= last; next++) {
 			print_counts(listing->tally, subject, source_counts(file, next));
 			printf("%6llu  ", next);
-			fputs_code(source_line(file, next), stdout);
+			fputs_code(source_line(file, next), true, stdout);
 			putchar('\n');
 		}
 	}
@@ -159,7 +159,7 @@ static void print_assembly(const struct tally *tally, const struct subject *subj
 
 		print_counts(tally, subject, instruction->counts);
 		printf("%7llx  ", instruction->label);
-		fputs_code(instruction->text, stdout);
+		fputs_code(instruction->text, true, stdout);
 		putchar('\n');
 	}
 	free(shown);

@@ -195,7 +195,7 @@ const char *source_line(const struct source_file *file, unsigned int number)
 	return number && number <= file->nr_lines ? file->lines[number - 1] : "";
 }
 
-void fputs_code(const char *text, FILE *out)
+void fputs_code(const char *text, bool expand_tabs, FILE *out)
 {
 	size_t column = 0;
 
@@ -207,9 +207,12 @@ void fputs_code(const char *text, FILE *out)
 		free(piece);
 		column += length;
 		text += length;
-		if (*text) {
+		if (!*text)
+			break;
+		if (expand_tabs)
 			column += fprintf(out, "%*s", (int)(TAB_WIDTH - column % TAB_WIDTH), "");
-			text++;
-		}
+		else
+			fputc('\t', out);
+		text++;
 	}
 }

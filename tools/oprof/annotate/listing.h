@@ -56,7 +56,7 @@ const char *source_line(const struct source_file *file, unsigned int number);
 /* The samples of a line, or NULL. */
 const struct count *source_counts(const struct source_file *file, unsigned int number);
 
-/* Prints source or assembly with its tabs expanded and other control characters escaped. */
-void fputs_code(const char *text, FILE *out);
+/* Prints source or assembly with its control characters escaped, tabs apart. */
+void fputs_code(const char *text, bool expand_tabs, FILE *out);
 
 #endif

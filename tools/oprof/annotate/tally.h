@@ -32,6 +32,8 @@ struct subject {
 	/* From subject_locate(): */
 	struct binary *binary;
 	u64 start, end;
+	const char *file;	/* where it begins; or NULL */
+	unsigned int line;
 
 	/* From disassemble(): */
 	struct instruction *instructions;
