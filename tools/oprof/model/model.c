@@ -84,6 +84,8 @@ int model_load(struct model *model, struct model_options *options)
 
 void model_free(struct model *model)
 {
+	frame_cache_free(&model->frames);
+	names_free(&model->labels);
 	symbolizer_free(&model->symbolizer);
 	profile_free(&model->profile);
 	free(model->place_functions);
@@ -97,4 +99,20 @@ void model_warn(const struct model *model)
 		if (problem)
 			pr_warn("%s: %s", image_short_name(&model->profile.images[i]), problem);
 	}
+}
+
+bool model_has_stacks(const struct model *model)
+{
+	for (u32 i = 0; i < model->profile.nr_stacks; i++)
+		if (model->profile.stacks[i].depth > 1)
+			return true;
+	return false;
+}
+
+bool model_has_flag(const struct model *model, u32 flags)
+{
+	for (u32 i = 0; i < model->profile.nr_contexts; i++)
+		if (model->profile.contexts[i].flags & flags)
+			return true;
+	return false;
 }

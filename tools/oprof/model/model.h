@@ -5,6 +5,8 @@
 
 #include <getopt.h>
 
+#include "model/frames.h"
+#include "model/names.h"
 #include "recording/profile.h"
 #include "symbols/symbolizer.h"
 
@@ -14,6 +16,8 @@ struct model {
 	struct symbolizer symbolizer;
 	u32 *place_functions;
 	u32 nr_resolved;
+	struct frame_cache frames;
+	struct names labels;
 };
 
 /* The options of every command that reads recordings. */
@@ -49,6 +53,11 @@ void model_free(struct model *model);
 /* Warns of each file that was looked for and is missing or does not match. */
 void model_warn(const struct model *model);
 
+/* Whether any sample has a caller. */
+bool model_has_stacks(const struct model *model);
+/* Whether any sample has one of these OPROF_SAMPLE_* flags. */
+bool model_has_flag(const struct model *model, u32 flags);
+
 static inline u32 model_nr_functions(const struct model *model)
 {
 	return model->symbolizer.nr_functions;
@@ -56,7 +65,27 @@ static inline u32 model_nr_functions(const struct model *model)
 
 static inline const struct function *model_function(const struct model *model, u32 function)
 {
+	if (function & FUNCTION_INLINED)
+		return &model->frames.inlined[function & ~FUNCTION_INLINED];
 	return &model->symbolizer.functions[function];
+}
+
+static inline const struct profile_image *model_image_at(const struct model *model, u32 place)
+{
+	return &model->profile.images[model->profile.places[place].image];
+}
+
+static inline bool model_in_kernel(const struct model *model, u32 place)
+{
+	enum oprof_image_kind kind = model_image_at(model, place)->kind;
+
+	return kind == OPROF_IMAGE_KERNEL || kind == OPROF_IMAGE_MODULE;
+}
+
+static inline const struct profile_context *model_context(const struct model *model,
+							  const struct profile_stack *stack)
+{
+	return &model->profile.contexts[stack->context];
 }
 
 /* The position of the function that a stack's samples fell in. */

@@ -1,55 +1,236 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
+#include <stdarg.h>
 #include <string.h>
 
+#include "model/table.h"
+#include "util/alloc.h"
+#include "util/error.h"
 #include "util/escape.h"
 #include "views/header.h"
 
-#define LOST_PREFIX "sample_lost_"
+#define LOST_PREFIX	"sample_lost_"
+#define WRAP_WIDTH_MIN	20
 
-void print_event_header(const struct profile_event *event, FILE *out)
+void notes_add(struct notes *notes, bool is_warning, const char *format, ...)
 {
-	fputs("# Event ", out);
-	fputs_escaped(event->name, "", out);
-	fprintf(out, ": %llu samples", event->samples);
-	if (event->source) {
-		fputs(", source ", out);
-		fputs_escaped(event->source, "", out);
-	}
-	fputc('\n', out);
+	va_list args;
+	char *text;
 
-	if (!event->source || strcmp(event->source, "timer") != 0)
-		return;
-	fputs("# The timer was used, not a hardware counter: ", out);
-	fputs_escaped(event->note ?: "it was asked for", "", out);
-	fputc('\n', out);
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		die("out of memory");
+	va_end(args);
+	*array_push(notes->notes, notes->count) = (struct note){ escape(text, ""), is_warning };
+	free(text);
 }
 
-void print_losses(const struct profile *profile, FILE *out)
+void notes_free(struct notes *notes)
 {
+	for (u32 i = 0; i < notes->count; i++)
+		free(notes->notes[i].text);
+	free(notes->notes);
+	*notes = (struct notes){};
+}
+
+u64 profile_duration(const struct profile *profile)
+{
+	const struct profile_system *system = &profile->system;
+
+	if (system->duration || !system->nr_cpus || !profile->nr_events)
+		return system->duration;
+	return profile->events[0].time_enabled / system->nr_cpus;
+}
+
+bool event_is_timer(const struct profile_event *event)
+{
+	return event->source && !strcmp(event->source, "timer");
+}
+
+void note_system(struct notes *notes, const struct profile *profile)
+{
+	const struct profile_system *system = &profile->system;
+	u64 duration = profile_duration(profile);
+
+	if (system->command)
+		notes_add(notes, false, "Command: %s", system->command);
+	if (duration)
+		notes_add(notes, false, "Duration: %.2f s%s%s", (double)duration / NSEC_PER_SEC,
+			  system->scope ? ", of " : "", system->scope ?: "");
+	if (system->release)
+		notes_add(notes, false, "System: Linux %s%s%s%s%s", system->release,
+			  system->machine ? ", " : "", system->machine ?: "",
+			  system->cpu_type ? ", " : "", system->cpu_type ?: "");
+}
+
+static bool lists_cpus(const char *list)
+{
+	return list && strcmp(list, "none") != 0;
+}
+
+static void note_event_faults(struct notes *notes, const struct profile_event *event)
+{
+	if (event->throttled)
+		notes_add(notes, true, "Throttled %llu times, with no samples meanwhile: %s, or raise kernel.perf_event_max_sample_rate",
+			  event->throttled, event->count ? "raise -c" : "lower -F");
+	if (lists_cpus(event->not_counting))
+		notes_add(notes, true, "Not counting on CPUs %s: ask for fewer events, or free a counter with kernel.nmi_watchdog=0",
+			  event->not_counting);
+	if (lists_cpus(event->silent))
+		notes_add(notes, true, "Counted but never interrupted on CPUs %s: try -e TIMER",
+			  event->silent);
+}
+
+void note_event(struct notes *notes, const struct profile *profile, u32 position)
+{
+	const struct profile_event *event = &profile->events[position];
+	u64 duration = profile_duration(profile);
+	char counted[48] = "", rate[64] = "", asked[64] = "";
+
+	if (event->events && event_is_timer(event))
+		snprintf(counted, sizeof(counted), ", %.2f s counted", (double)event->events / 1e9);
+	else if (event->events)
+		snprintf(counted, sizeof(counted), ", %llu events counted", event->events);
+	if (duration)
+		snprintf(rate, sizeof(rate), ", %.0f samples/s",
+			 (double)event->samples * NSEC_PER_SEC / (double)duration);
+	if (event->count)
+		snprintf(asked, sizeof(asked), " (asked: one in %llu%s)", event->count,
+			 event_is_timer(event) ? " ns" : "");
+	else if (event->frequency)
+		snprintf(asked, sizeof(asked), " (asked: %llu/s on each CPU)", event->frequency);
+	notes_add(notes, false, "Event %s: %llu samples%s%s%s%s%s", event->name, event->samples,
+		  event->source ? ", source " : "", event->source ?: "", counted, rate, asked);
+
+	if (event_is_timer(event))
+		notes_add(notes, false, "The timer was used, not a hardware counter: %s",
+			  event->note ?: "it was asked for");
+	else if (event->source && !strcmp(event->source, "irq"))
+		notes_add(notes, false, "Without NMIs, code that masks interrupts is charged to where it unmasks them%s",
+			  profile->system.machine && !strcmp(profile->system.machine, "aarch64") ?
+			  ": boot with irqchip.gicv3_pseudo_nmi=1" : "");
+	note_event_faults(notes, event);
+}
+
+static const struct fault {
+	const char *stat, *fate, *cause;
+} faults[] = {
+	{ "sample_lost_overflow", "Lost", "a CPU's table was full; raise --cpu-buffer-size" },
+	{ "sample_lost_store_full", "Lost", "the driver's store was full; raise --buffer-size" },
+	{ "sample_lost_no_regs", "Lost", "the timer interrupted nothing; use a hardware event" },
+	{ "folded", "Kept only the image of", "the driver's store was full; raise --buffer-size" },
+	{ "unresolved_busy", "Found no image for", "mappings were being changed" },
+	{ "unresolved_no_mapping", "Found no image for", "no code was mapped there" },
+	{ "unresolved_task_gone", "Found no image for", "the task had left its CPU or program" },
+	{ "unresolved_images_full", "Found no image for",
+	  "too many images; narrow the scope with -p or --cgroup" },
+};
+
+static void note_stat(struct notes *notes, const struct profile_stat *stat, u64 taken)
+{
+	struct fault fault = {};
+
+	if (!strncmp(stat->name, LOST_PREFIX, strlen(LOST_PREFIX)))
+		fault = (struct fault){ stat->name, "Lost", stat->name + strlen(LOST_PREFIX) };
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
+		if (!strcmp(stat->name, faults[i].stat))
+			fault = faults[i];
+	if (fault.stat && stat->value)
+		notes_add(notes, true, "%s %llu samples (%.2f%%): %s", fault.fate, stat->value,
+			  percent(stat->value, max(taken, stat->value)), fault.cause);
+}
+
+/* The recorder's unwinder cuts stacks too, so the driver's statistic would not do. */
+static void note_cut_stacks(struct notes *notes, const struct profile *profile)
+{
+	const char *method = profile->system.call_graph ?: "fp";
+	const char *mend = "unwind by DWARF, with -g";
+	u64 cut = 0, all = 0;
+
+	for (u32 i = 0; i < profile->nr_stacks; i++) {
+		const struct profile_stack *stack = &profile->stacks[i];
+
+		all += stack->samples;
+		if (profile->contexts[stack->context].flags & OPROF_SAMPLE_TRUNCATED)
+			cut += stack->samples;
+	}
+	if (!strcmp(method, "dwarf"))
+		mend = "raise --stack-size";
+	else if (profile->system.backtrace_depth < OPROF_DEPTH_MAX)
+		mend = "raise --depth";
+	if (cut)
+		notes_add(notes, true, "Cut short %llu stacks (%.2f%%): %s", cut, percent(cut, all), mend);
+}
+
+void note_losses(struct notes *notes, const struct profile *profile)
+{
+	u64 received = profile_stat(profile, "sample_received");
+	u64 taken = received - min(received, profile_stat(profile, "sample_filtered"));
+	bool lost = false;
+
 	for (u32 i = 0; i < profile->nr_stats; i++) {
 		const struct profile_stat *stat = &profile->stats[i];
 
-		if (!stat->value || strncmp(stat->name, LOST_PREFIX, strlen(LOST_PREFIX)) != 0)
-			continue;
-		fprintf(out, "# Lost %llu samples: ", stat->value);
-		fputs_escaped(stat->name + strlen(LOST_PREFIX), "", out);
-		fputc('\n', out);
+		note_stat(notes, stat, taken);
+		lost |= stat->value && !strncmp(stat->name, LOST_PREFIX, strlen(LOST_PREFIX));
 	}
+	if (received && !lost && !profile->incomplete)
+		notes_add(notes, false, "No samples were lost");
+	note_cut_stacks(notes, profile);
+	if (profile->incomplete)
+		notes_add(notes, true, "Incomplete: only part of the input could be read");
+	if (profile->samples_estimated)
+		notes_add(notes, false, "Sample counts are estimated from weights; shares are exact");
 }
 
-void print_symbol_advice(const struct model *model, FILE *out)
+void note_symbol_advice(struct notes *notes, const struct model *model)
 {
 	for (u32 i = 0; i < model->profile.nr_images; i++) {
 		char *advice = symbolizer_advice(&model->symbolizer, i);
 
-		if (!advice)
-			continue;
-		fputs("# ", out);
-		fputs_escaped(image_short_name(&model->profile.images[i]), "", out);
-		fputs(": ", out);
-		fputs_escaped(advice, "", out);
-		fputc('\n', out);
+		if (advice)
+			notes_add(notes, false, "%s: %s", image_short_name(&model->profile.images[i]),
+				  advice);
 		free(advice);
 	}
+}
+
+static void print_note(const struct note *note, const struct terminal *terminal, FILE *out)
+{
+	const char *text = note->text, *margin = "# ";
+
+	while (*text) {
+		size_t room = terminal->width < WRAP_WIDTH_MIN ? SIZE_MAX :
+			      terminal->width - strlen(margin);
+		size_t length = text_fit(text, &room);
+		const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
+
+		if (space)
+			length = space - text;
+		fputs(margin, out);
+		terminal_write(terminal, note->is_warning ? YELLOW : PLAIN, text, length, out);
+		fputc('\n', out);
+		text += length + !!space;
+		margin = "#   ";
+	}
+}
+
+void notes_print(const struct notes *notes, const struct terminal *terminal, FILE *out)
+{
+	for (u32 i = 0; i < notes->count; i++)
+		print_note(&notes->notes[i], terminal, out);
+}
+
+void notes_print_json(const struct notes *notes, bool warnings, FILE *out)
+{
+	const char *separator = "";
+
+	fputc('[', out);
+	for (u32 i = 0; i < notes->count; i++) {
+		if (notes->notes[i].is_warning != warnings)
+			continue;
+		fputs(separator, out);
+		fputs_json(notes->notes[i].text, out);
+		separator = ", ";
+	}
+	fputc(']', out);
 }

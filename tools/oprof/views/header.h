@@ -1,15 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The "#" lines that say how a profile was taken, and how far to trust it. */
+/* The sentences that say how a profile was taken, how far to trust it, and what would mend it. */
 #ifndef OPROF_VIEWS_HEADER_H
 #define OPROF_VIEWS_HEADER_H
 
-#include <stdio.h>
-
 #include "model/model.h"
+#include "views/terminal.h"
 
-void print_event_header(const struct profile_event *event, FILE *out);
-void print_losses(const struct profile *profile, FILE *out);
+struct note {
+	char *text;	/* escaped */
+	bool is_warning;
+};
+
+/* A zeroed list is empty. */
+struct notes {
+	struct note *notes;
+	u32 count;
+};
+
+__printf(3, 4) void notes_add(struct notes *notes, bool is_warning, const char *format, ...);
+void notes_free(struct notes *notes);
+
+/* What was recorded, where and for how long. */
+void note_system(struct notes *notes, const struct profile *profile);
+void note_event(struct notes *notes, const struct profile *profile, u32 event);
+/* Samples that were lost, or kept with less detail. */
+void note_losses(struct notes *notes, const struct profile *profile);
 /* For each image with nameless code, where the names would come from. */
-void print_symbol_advice(const struct model *model, FILE *out);
+void note_symbol_advice(struct notes *notes, const struct model *model);
+
+/* As "#" lines, wrapped to the terminal. */
+void notes_print(const struct notes *notes, const struct terminal *terminal, FILE *out);
+/* As a JSON array: the warnings, or the others. */
+void notes_print_json(const struct notes *notes, bool warnings, FILE *out);
+
+/* In nanoseconds; 0 if it is not known. */
+u64 profile_duration(const struct profile *profile);
+/* Whether the event's weights are nanoseconds. */
+bool event_is_timer(const struct profile_event *event);
 
 #endif

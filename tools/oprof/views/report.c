@@ -1,94 +1,278 @@
 // SPDX-License-Identifier: GPL-2.0
-/* oprof report: each event's samples by function, hottest first. */
+/* oprof report: where a recording's samples fell. */
 #include <string.h>
 
 #include "commands.h"
+#include "model/select.h"
 #include "util/alloc.h"
-#include "util/escape.h"
+#include "util/error.h"
 #include "util/options.h"
-#include "views/header.h"
+#include "views/ranking.h"
 
 static const char help[] =
 	"Usage: oprof report [OPTION]...\n"
-	"Show where a recording's samples fell, by function.\n\n"
+	"Show where a recording's samples fell, hottest first.\n\n"
 	MODEL_HELP
+	"\nWhat to show:\n"
+	"  -b, --by KEYS          function (the default), line, image, command, thread or\n"
+	"                         cpu; several are separated by commas\n"
+	"  -T, --total            also each row's share with all that it calls\n"
+	"  -g, --call-graph       also each function's callers (<-) and callees (->)\n"
+	"      --callers NAME     only this function, with its callers\n"
+	"      --callees NAME     only this function, with its callees\n"
+	"      --ratio A/B        also event A divided by event B\n"
+	"  -s, --sort ORDER       self (the default), total, name or ratio\n"
+	"  -t, --threshold PCT    leave out rows below this share\n"
+	"  -n, --limit N          show only the first N rows\n"
+	"      --json             for programs\n"
+	TERMINAL_HELP
+	"\n" SELECT_HELP
 	"\nExamples:\n"
 	"  oprof report\n"
-	"  oprof report -i board.data --sysroot /srv/board\n";
+	"  oprof report --by command,image --no-idle -t 1\n"
+	"  oprof report --callers malloc\n"
+	"  oprof report --ratio cache-misses/instructions --by line\n"
+	"  oprof report -i board.txt --sysroot /srv/board\n";
 
-struct row {
-	const struct function *function;
-	u64 samples;
-	u64 weight;
+struct report {
+	struct model_options inputs;
+	struct selection selection;
+	struct terminal terminal;
+	struct ranking ranking;
+	const char *ratio;
+	bool json;
 };
 
-static int hottest_first(const void *left, const void *right)
-{
-	const struct row *a = left, *b = right;
+enum { OPT_CALLERS = 0x100, OPT_CALLEES, OPT_RATIO, OPT_JSON };
 
-	if (a->weight != b->weight)
-		return a->weight > b->weight ? -1 : 1;
-	return strcmp(a->function->name, b->function->name);
+static const struct option options[] = {
+	{ "by",		required_argument,	NULL, 'b' },
+	{ "total",	no_argument,		NULL, 'T' },
+	{ "call-graph",	no_argument,		NULL, 'g' },
+	{ "callers",	required_argument,	NULL, OPT_CALLERS },
+	{ "callees",	required_argument,	NULL, OPT_CALLEES },
+	{ "ratio",	required_argument,	NULL, OPT_RATIO },
+	{ "sort",	required_argument,	NULL, 's' },
+	{ "threshold",	required_argument,	NULL, 't' },
+	{ "limit",	required_argument,	NULL, 'n' },
+	{ "json",	no_argument,		NULL, OPT_JSON },
+	SELECT_OPTIONS,
+	TERMINAL_OPTIONS,
+	{}
+};
+
+static void parse_option(struct report *report, int option)
+{
+	struct ranking *ranking = &report->ranking;
+
+	switch (option) {
+	case 'b':
+		ranking->table.keys |= keys_parse("--by", optarg);
+		break;
+	case 'T':
+		ranking->table.totals = true;
+		break;
+	case 'g':
+		ranking->sides[CALLER] = "*";
+		ranking->sides[CALLEE] = "*";
+		break;
+	case OPT_CALLERS:
+	case OPT_CALLEES:
+		ranking->sides[option == OPT_CALLERS ? CALLER : CALLEE] = optarg;
+		break;
+	case OPT_RATIO:
+		report->ratio = optarg;
+		break;
+	case 's':
+		ranking->order = option_choice("--sort", optarg, order_names);
+		break;
+	case 't':
+		ranking->threshold = option_percent("--threshold", optarg);
+		break;
+	case 'n':
+		ranking->limit = option_number("--limit", optarg, 1, UINT32_MAX);
+		break;
+	case OPT_JSON:
+		report->json = true;
+		break;
+	default:
+		if (!selection_option(&report->selection, option))
+			terminal_option(&report->terminal, option);
+	}
 }
 
-static void print_row(const struct model *model, const struct row *row, u64 total)
+static void parse_options(struct report *report, int argc, char **argv)
 {
-	char *image = escape(image_short_name(&model->profile.images[row->function->image]), "");
+	struct ranking *ranking = &report->ranking;
+	bool sorted = false, calls;
+	int option;
 
-	printf("%6.2f%% %9llu  %-24s  ", total ? 100.0 * (double)row->weight / (double)total : 0,
-	       row->samples, image);
-	fputs_escaped(row->function->name, "", stdout);
-	putchar('\n');
-	free(image);
+	while ((option = model_option_next(argc, argv, options, help, &report->inputs)) != -1) {
+		parse_option(report, option);
+		sorted |= option == 's';
+	}
+	if (optind < argc)
+		usage_error("report takes no operand such as '%s'; name a recording with -i",
+			    argv[optind]);
+	if (report->ratio && !strchr(report->ratio, '/'))
+		usage_error("--ratio takes two events, such as cycles/instructions, not '%s'",
+			    report->ratio);
+
+	if (!ranking->table.keys)
+		ranking->table.keys = keys_parse("--by", "function");
+	calls = ranking->sides[CALLER] || ranking->sides[CALLEE];
+	if (calls && !(ranking->table.keys & KEY_BIT(KEY_FUNCTION)))
+		usage_error("callers and callees need --by function or line");
+	ranking->table.totals |= calls || ranking->order == ORDER_TOTAL;
+	if (ranking->table.totals && !sorted)
+		ranking->order = ORDER_TOTAL;
 }
 
-static void report_event(const struct model *model, u32 event)
+static int find_column(const struct ranking *ranking, const char *name, u32 *column)
 {
-	const struct profile *profile = &model->profile;
-	u32 nr_rows = model_nr_functions(model);
-	struct row *rows = xcalloc(nr_rows + 1, sizeof(*rows));
-	u64 total = 0;
+	u32 event;
 
-	for (u32 i = 0; i < nr_rows; i++)
-		rows[i].function = model_function(model, i);
+	if (find_event(&ranking->table.model->profile, name, &event))
+		return -1;
+	for (*column = 0; *column < ranking->table.nr_columns; ++*column)
+		if (ranking->events[*column] == event)
+			return 0;
+	return pr_err("--ratio needs %s, which -e leaves out", name);
+}
+
+static bool shows_event(const struct ranking *ranking, const char *name)
+{
+	for (u32 i = 0; i < ranking->table.nr_columns; i++)
+		if (!strcmp(ranking_event(ranking, i)->name, name))
+			return true;
+	return false;
+}
+
+static int choose_ratio(struct ranking *ranking, const char *ratio)
+{
+	char *dividend;
+	int error;
+
+	if (!ratio && shows_event(ranking, "cycles") && shows_event(ranking, "instructions"))
+		ratio = "cycles/instructions";
+	if (!ratio)
+		return ranking->order == ORDER_RATIO ? pr_err("--sort ratio needs --ratio") : 0;
+
+	dividend = xstrndup(ratio, strcspn(ratio, "/"));
+	error = find_column(ranking, dividend, &ranking->ratio[0]) ?:
+		find_column(ranking, ratio + strlen(dividend) + 1, &ranking->ratio[1]);
+	free(dividend);
+	ranking->has_ratio = true;
+	return error;
+}
+
+static void note_idle_time(struct notes *notes, const struct ranking *ranking)
+{
+	const struct table *table = &ranking->table;
+	const struct profile *profile = &table->model->profile;
+	u64 idle = 0;
+
 	for (u32 i = 0; i < profile->nr_stacks; i++) {
 		const struct profile_stack *stack = &profile->stacks[i];
-		struct row *row = &rows[model_leaf(model, stack)];
 
-		if (profile->contexts[stack->context].event != event)
-			continue;
-		row->samples += stack->samples;
-		row->weight += stack->weight;
-		total += stack->weight;
+		if (!table_column(table, stack) &&
+		    model_context(table->model, stack)->flags & OPROF_SAMPLE_IDLE)
+			idle += stack->weight;
 	}
-	qsort(rows, nr_rows, sizeof(*rows), hottest_first);
+	if (idle)
+		notes_add(notes, false, "Idle: %.2f%% of %s; --no-idle leaves it out",
+			  percent(idle, table->sums[0].weight), ranking_event(ranking, 0)->name);
+}
 
-	print_event_header(&profile->events[event], stdout);
-	printf("#%6s %9s  %-24s  %s\n", "Share", "Samples", "Image", "Function");
-	for (u32 i = 0; i < nr_rows; i++)
-		if (rows[i].samples)
-			print_row(model, &rows[i], total);
-	free(rows);
+static void note_header(struct notes *notes, const struct report *report)
+{
+	const struct ranking *ranking = &report->ranking;
+	const struct table *table = &ranking->table;
+	const struct profile *profile = &table->model->profile;
+
+	note_system(notes, profile);
+	for (u32 i = 0; i < table->nr_columns; i++) {
+		note_event(notes, profile, ranking->events[i]);
+		if (report->selection.nr_filters)
+			notes_add(notes, false, "Shares are of the %llu samples that pass the filters",
+				  table->sums[i].samples);
+	}
+	note_losses(notes, profile);
+	note_idle_time(notes, ranking);
+	if (ranking->has_ratio && ranking_ratio(ranking, table->sums) >= 0)
+		notes_add(notes, false, "Ratio: %s/%s, %.3g overall",
+			  ranking_event(ranking, ranking->ratio[0])->name,
+			  ranking_event(ranking, ranking->ratio[1])->name,
+			  ranking_ratio(ranking, table->sums));
+	if (!table->nr_rows)
+		notes_add(notes, true, "There are no samples: record for longer, or raise -F");
+}
+
+static void print_report(struct report *report)
+{
+	const struct ranking *ranking = &report->ranking;
+	struct notes notes = {};
+
+	note_header(&notes, report);
+	if (!report->json) {
+		terminal_open(&report->terminal);
+		notes_print(&notes, &report->terminal, stdout);
+		notes_free(&notes);
+		ranking_print(ranking, &report->terminal, stdout);
+	}
+
+	if (ranking->nr_hidden)
+		notes_add(&notes, false, "Rows left out: %u", ranking->nr_hidden);
+	if (ranking->table.keys & KEY_BIT(KEY_FUNCTION))
+		note_symbol_advice(&notes, ranking->table.model);
+	if (report->json)
+		ranking_print_json(ranking, &notes, stdout);
+	else
+		notes_print(&notes, &report->terminal, stdout);
+	notes_free(&notes);
+}
+
+static int run_report(struct report *report, struct model *model, const u32 *events, u32 nr_events)
+{
+	struct ranking *ranking = &report->ranking;
+	struct table *table = &ranking->table;
+	const char *callers = ranking->sides[CALLER], *callees = ranking->sides[CALLEE];
+
+	ranking->events = events;
+	table->model = model;
+	table_use_events(table, events, nr_events);
+	if (keys_check(model, table->keys) || choose_ratio(ranking, report->ratio) ||
+	    selection_apply(&report->selection, model))
+		return -1;
+	if (table->totals && !model->frames.inlines && !model_has_stacks(model))
+		return pr_err("the recording has no call stacks: record with -g");
+
+	table_fill(table);
+	ranking_sort(ranking);
+	if ((callers || callees) && !ranking->nr_rows && !ranking->nr_hidden)
+		return pr_err("no stack has a function called '%s'", callers ?: callees);
+	if (table->keys & KEY_BIT(KEY_FUNCTION))
+		model_warn(model);
+	print_report(report);
+	return 0;
 }
 
 int cmd_report(int argc, char **argv)
 {
-	static const struct option options[] = { {} };
-	struct model_options inputs = {};
+	struct report report = {};
+	u32 *events, nr_events;
 	struct model model;
+	int error;
 
-	model_option_next(argc, argv, options, help, &inputs);
-	if (optind < argc)
-		usage_error("report takes no operand such as '%s'; name a recording with -i",
-			    argv[optind]);
-	if (model_load(&model, &inputs))
-		return 1;
-
-	model_warn(&model);
-	print_losses(&model.profile, stdout);
-	for (u32 event = 0; event < model.profile.nr_events; event++)
-		report_event(&model, event);
-	print_symbol_advice(&model, stdout);
-	model_free(&model);
-	return 0;
+	parse_options(&report, argc, argv);
+	error = model_load(&model, &report.inputs);
+	if (!error) {
+		events = selection_events(&report.selection, &model, &nr_events);
+		error = !events || run_report(&report, &model, events, nr_events);
+		ranking_free(&report.ranking);
+		free(events);
+		model_free(&model);
+	}
+	selection_free(&report.selection);
+	return !!error;
 }

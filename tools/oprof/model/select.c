@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "model/select.h"
+#include "model/table.h"
+#include "util/alloc.h"
+#include "util/error.h"
+#include "util/options.h"
+
+#define KIND_BIT(kind) (1U << ((kind) - FILTER_FIRST))
+
+bool selection_option(struct selection *selection, int option)
+{
+	struct filter filter = { .kind = option, .pattern = optarg };
+
+	if (option == 'e') {
+		*array_push(selection->event_names, selection->nr_event_names) = optarg;
+		return true;
+	}
+	if (option == SELECT_INLINE) {
+		selection->inlines = true;
+		return true;
+	}
+	if (option < FILTER_FIRST || option >= FILTER_END)
+		return false;
+
+	if (option == FILTER_PID)
+		filter.number = option_number("--pid", optarg, 0, INT32_MAX);
+	else if (option == FILTER_TID)
+		filter.number = option_number("--tid", optarg, 0, INT32_MAX);
+	else if (option == FILTER_CPU)
+		filter.number = option_number("--cpu", optarg, 0, INT32_MAX);
+	*array_push(selection->filters, selection->nr_filters) = filter;
+	return true;
+}
+
+void selection_free(struct selection *selection)
+{
+	free(selection->filters);
+	free(selection->event_names);
+}
+
+bool name_matches(const char *pattern, const char *name)
+{
+	return !strcmp(pattern, name) || (strpbrk(pattern, "*?") && !fnmatch(pattern, name, 0));
+}
+
+bool image_matches(const char *pattern, const struct profile_image *image)
+{
+	size_t length = strlen(pattern);
+
+	if (image->name[0] == '[' && !strncmp(image->name + 1, pattern, length) &&
+	    !strcmp(image->name + 1 + length, "]"))
+		return true;
+	return name_matches(pattern, image->name) || name_matches(pattern, image_short_name(image));
+}
+
+bool function_matches(const char *pattern, const struct function *function)
+{
+	size_t length = strlen(pattern);
+
+	if (function->linkage_name && !strcmp(pattern, function->linkage_name))
+		return true;
+	if (!strncmp(function->name, pattern, length) && function->name[length] == '(')
+		return true;
+	return name_matches(pattern, function->name);
+}
+
+static bool reaches(struct model *model, const struct profile_stack *stack, bool anywhere,
+		    const char *pattern)
+{
+	const struct frame *frames;
+	u32 depth = model_unfold(model, stack, anywhere ? stack->depth : 1, &frames);
+
+	for (u32 i = 0; i < (anywhere ? depth : 1); i++)
+		if (function_matches(pattern, model_function(model, frames[i].function)))
+			return true;
+	return false;
+}
+
+static bool passes(struct model *model, const struct profile_stack *stack,
+		   const struct filter *filter)
+{
+	const struct profile_context *context = model_context(model, stack);
+	u32 place = profile_frames(&model->profile, stack)[0];
+
+	switch (filter->kind) {
+	case FILTER_COMMAND:
+		/* The kernel keeps only the start of a long name. */
+		return name_matches(filter->pattern, context->comm) ||
+		       !strncmp(filter->pattern, context->comm, OPROF_COMM_SIZE - 1);
+	case FILTER_IMAGE:
+		return image_matches(filter->pattern, model_image_at(model, place));
+	case FILTER_FUNCTION:
+	case FILTER_UNDER:
+		return reaches(model, stack, filter->kind == FILTER_UNDER, filter->pattern);
+	case FILTER_PID:
+		return context->flags & OPROF_SAMPLE_THREAD && context->pid == filter->number;
+	case FILTER_TID:
+		return context->flags & OPROF_SAMPLE_THREAD && context->tid == filter->number;
+	case FILTER_CPU:
+		return context->flags & OPROF_SAMPLE_CPU && context->cpu == filter->number;
+	case FILTER_KERNEL:
+		return model_in_kernel(model, place);
+	case FILTER_USER:
+		return !model_in_kernel(model, place);
+	default:
+		return !(context->flags & OPROF_SAMPLE_IDLE);
+	}
+}
+
+int selection_apply(const struct selection *selection, struct model *model)
+{
+	u32 given = 0, keys = 0;
+	bool any = false;
+
+	model->frames.inlines = selection->inlines;
+	for (u32 i = 0; i < selection->nr_filters; i++)
+		given |= KIND_BIT(selection->filters[i].kind);
+	if (!given)
+		return 0;
+
+	if (given & KIND_BIT(FILTER_KERNEL) && given & KIND_BIT(FILTER_USER))
+		given &= ~(KIND_BIT(FILTER_KERNEL) | KIND_BIT(FILTER_USER));
+	if (given & (KIND_BIT(FILTER_PID) | KIND_BIT(FILTER_TID)))
+		keys |= KEY_BIT(KEY_THREAD);
+	if (given & KIND_BIT(FILTER_CPU))
+		keys |= KEY_BIT(KEY_CPU);
+	if (keys_check(model, keys))
+		return -1;
+
+	for (u32 i = 0; i < model->profile.nr_stacks; i++) {
+		struct profile_stack *stack = &model->profile.stacks[i];
+		u32 unmet = given;
+
+		for (u32 j = 0; j < selection->nr_filters; j++)
+			if (passes(model, stack, &selection->filters[j]))
+				unmet &= ~KIND_BIT(selection->filters[j].kind);
+		if (unmet)
+			stack->samples = stack->weight = 0;
+		any |= !!stack->samples;
+	}
+	return any ? 0 : pr_err("no sample passes the filters");
+}
+
+int find_event(const struct profile *profile, const char *name, u32 *event)
+{
+	char list[512] = "none";
+	size_t used = 0;
+
+	for (*event = 0; *event < profile->nr_events; ++*event)
+		if (!strcmp(profile->events[*event].name, name))
+			return 0;
+	for (*event = 0; *event < profile->nr_events; ++*event) {
+		if (!strcasecmp(profile->events[*event].name, name))
+			return 0;
+		if (used < sizeof(list))
+			used += snprintf(list + used, sizeof(list) - used, "%s%s", used ? ", " : "",
+					 profile->events[*event].name);
+	}
+	return pr_err("the recording has no event '%s'; it has %s", name, list);
+}
+
+u32 *selection_events(const struct selection *selection, const struct model *model, u32 *count)
+{
+	u32 wanted = selection->nr_event_names ?: model->profile.nr_events;
+	u32 *events = xcalloc(wanted + 1, sizeof(*events));
+
+	*count = 0;
+	for (u32 i = 0; i < wanted; i++) {
+		u32 earlier = 0;
+
+		events[*count] = i;
+		if (selection->nr_event_names &&
+		    find_event(&model->profile, selection->event_names[i], &events[*count])) {
+			free(events);
+			return NULL;
+		}
+		while (events[earlier] != events[*count])
+			earlier++;
+		*count += earlier == *count;
+	}
+	return events;
+}

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "model/table.h"
+#include "util/alloc.h"
+#include "util/error.h"
+#include "util/options.h"
+
+const char *const key_names[] = {
+	[KEY_COMMAND] = "command", [KEY_THREAD] = "thread", [KEY_CPU] = "cpu",
+	[KEY_IMAGE] = "image", [KEY_LINE] = "line", [KEY_FUNCTION] = "function",
+	[NR_LABELS] = NULL,
+};
+
+u32 keys_parse(const char *option, const char *list)
+{
+	char *copy = xstrdup(list), *rest = copy;
+	u32 keys = 0;
+
+	while (rest)
+		keys |= KEY_BIT(option_choice(option, strsep(&rest, ","), key_names));
+	free(copy);
+
+	if (keys & KEY_BIT(KEY_LINE))
+		keys |= KEY_BIT(KEY_FUNCTION);
+	if (keys & KEY_BIT(KEY_FUNCTION))
+		keys |= KEY_BIT(KEY_IMAGE);
+	if (keys & KEY_BIT(KEY_THREAD))
+		keys |= KEY_BIT(KEY_COMMAND);
+	return keys;
+}
+
+int keys_check(const struct model *model, u32 keys)
+{
+	if (!model->profile.nr_contexts)
+		return 0;
+	if (keys & KEY_BIT(KEY_THREAD) && !model_has_flag(model, OPROF_SAMPLE_THREAD))
+		return pr_err("the recording does not keep threads apart: record with --separate thread");
+	if (keys & KEY_BIT(KEY_CPU) && !model_has_flag(model, OPROF_SAMPLE_CPU))
+		return pr_err("the recording does not keep CPUs apart: record with --separate cpu");
+	return 0;
+}
+
+static u32 line_label(struct table *table, const struct frame *frame)
+{
+	u32 *known = &table->place_lines[frame->place];
+	struct names *labels = &table->model->labels;
+	struct source_frame source;
+	u32 label;
+
+	if (!frame->level && *known)
+		return *known - 1;
+	source = frame_source(table->model, frame);
+	label = source.file ? names_addf(labels, "%s:%u", basename(source.file), source.line) :
+			      names_add(labels, "?");
+	if (!frame->level)
+		*known = label + 1;
+	return label;
+}
+
+static u32 key_value(struct table *table, enum key key, const struct profile_context *context,
+		     const struct frame *frame)
+{
+	struct names *labels = &table->model->labels;
+
+	switch (key) {
+	case KEY_COMMAND:
+		return names_add(labels, context->comm);
+	case KEY_THREAD:
+		if (!(context->flags & OPROF_SAMPLE_THREAD))
+			return names_add(labels, "?");
+		return names_addf(labels, "%u/%u", context->pid, context->tid);
+	case KEY_CPU:
+		if (!(context->flags & OPROF_SAMPLE_CPU))
+			return names_add(labels, "?");
+		return names_addf(labels, "%u", context->cpu);
+	case KEY_IMAGE:
+		return table->model->profile.places[frame->place].image;
+	case KEY_LINE:
+		return line_label(table, frame);
+	case KEY_FUNCTION:
+		return frame->function;
+	default:
+		return frame->place;
+	}
+}
+
+const char *row_label(const struct table *table, const struct row *row, enum key key)
+{
+	const struct model *model = table->model;
+
+	if (key == KEY_IMAGE)
+		return image_short_name(&model->profile.images[row->values[key]]);
+	if (key == KEY_FUNCTION)
+		return model_function(model, row->values[key])->name;
+	return model->labels.texts[row->values[key]];
+}
+
+int row_compare_labels(const struct table *table, const struct row *a, const struct row *b)
+{
+	for (int key = NR_LABELS - 1; key >= 0; key--) {
+		int order = 0;
+
+		if (table->keys & KEY_BIT(key))
+			order = strverscmp(row_label(table, a, key), row_label(table, b, key));
+		if (order)
+			return order;
+	}
+	return compare(a, b);
+}
+
+int amounts_compare(const struct amount *a, const struct amount *b, u32 nr_columns)
+{
+	for (u32 i = 0; i < nr_columns; i++)
+		if (a[i].weight != b[i].weight)
+			return compare(b[i].weight, a[i].weight);
+	return 0;
+}
+
+u32 table_find(struct table *table, const struct profile_stack *stack, const struct frame *frame)
+{
+	struct row row = {};
+	u32 hash = 0;
+
+	for (enum key key = 0; key < NR_KEYS; key++) {
+		if (!(table->keys & KEY_BIT(key)))
+			continue;
+		row.values[key] = key_value(table, key, model_context(table->model, stack), frame);
+		hash = hash_mix(hash, row.values[key]);
+	}
+	hash_for_each_match(&table->index, hash, i)
+		if (!memcmp(table->rows[i].values, row.values, sizeof(row.values)))
+			return i;
+
+	row.self = xcalloc(table->nr_columns, 2 * sizeof(*row.self));
+	row.total = row.self + table->nr_columns;
+	hash_add(&table->index, hash, table->nr_rows);
+	*array_push(table->rows, table->nr_rows) = row;
+	return table->nr_rows - 1;
+}
+
+static void add_stack(struct table *table, u32 position)
+{
+	const struct profile_stack *stack = &table->model->profile.stacks[position];
+	u32 column = table_column(table, stack), depth;
+	const struct frame *frames;
+
+	if (column == NO_COLUMN)
+		return;
+	amount_add(&table->sums[column], stack->samples, stack->weight);
+
+	depth = model_unfold(table->model, stack, table->totals ? stack->depth : 1, &frames);
+	for (u32 i = 0; i < depth; i++) {
+		u32 found = table_find(table, stack, &frames[i]);
+		struct row *row = &table->rows[found];
+
+		if (!i)
+			amount_add(&row->self[column], stack->samples, stack->weight);
+		if (!table->totals)
+			break;
+		if (row->last_stack != position + 1)
+			amount_add(&row->total[column], stack->samples, stack->weight);
+		row->last_stack = position + 1;
+	}
+}
+
+void table_use_events(struct table *table, const u32 *events, u32 nr_events)
+{
+	const struct profile *profile = &table->model->profile;
+
+	table->nr_columns = nr_events;
+	table->columns = xcalloc(profile->nr_contexts + 1, sizeof(*table->columns));
+	for (u32 i = 0; i < profile->nr_contexts; i++) {
+		table->columns[i] = NO_COLUMN;
+		for (u32 column = 0; column < nr_events; column++)
+			if (events[column] == profile->contexts[i].event)
+				table->columns[i] = column;
+	}
+}
+
+void table_fill(struct table *table)
+{
+	const struct profile *profile = &table->model->profile;
+
+	table->sums = xcalloc(table->nr_columns + 1, sizeof(*table->sums));
+	if (table->keys & KEY_BIT(KEY_LINE))
+		table->place_lines = xcalloc(profile->nr_places + 1, sizeof(*table->place_lines));
+	for (u32 i = 0; i < profile->nr_stacks; i++)
+		add_stack(table, i);
+}
+
+void table_free(struct table *table)
+{
+	for (u32 i = 0; i < table->nr_rows; i++)
+		free(table->rows[i].self);
+	free(table->rows);
+	free(table->sums);
+	free(table->columns);
+	free(table->place_lines);
+	hash_free(&table->index);
+	*table = (struct table){};
+}

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "views/grid.h"
+#include "views/ranking.h"
+
+const char *key_title(enum key key)
+{
+	static const char *const titles[] = {
+		[KEY_COMMAND] = "Command", [KEY_THREAD] = "Pid/Tid", [KEY_CPU] = "CPU",
+		[KEY_IMAGE] = "Image", [KEY_LINE] = "Line", [KEY_FUNCTION] = "Function",
+	};
+
+	return titles[key];
+}
+
+static void add_columns(struct grid *grid, const struct ranking *ranking)
+{
+	const struct table *table = &ranking->table;
+
+	for (u32 i = 0; i < table->nr_columns; i++) {
+		const char *title = table->totals ? "Self" : "Share";
+
+		if (table->totals)
+			grid_column(grid, "Total", true);
+		grid_column(grid, table->nr_columns > 1 ? ranking_event(ranking, i)->name : title, true);
+		grid_column(grid, "Samples", true);
+	}
+	if (ranking->has_ratio)
+		grid_column(grid, "Ratio", true);
+	for_each_label(key, table->keys) {
+		grid_column(grid, key_title(key), false);
+	}
+}
+
+static void add_ratio(struct grid *grid, const struct ranking *ranking,
+		      const struct amount *amounts)
+{
+	double ratio;
+
+	if (!ranking->has_ratio)
+		return;
+	ratio = ranking_ratio(ranking, amounts);
+	if (ratio < 0)
+		grid_number(grid, FAINT, "-");
+	else
+		grid_number(grid, PLAIN, ratio && ratio < 0.1 ? "%.2g" : "%.2f", ratio);
+}
+
+static void add_labels(struct grid *grid, const struct table *table, const struct row *row,
+		       const char *arrow)
+{
+	const struct model *model = table->model;
+
+	for_each_label(key, table->keys) {
+		enum colour colour = PLAIN;
+
+		if (key == KEY_FUNCTION &&
+		    model_in_kernel(model, model_function(model, row->values[key])->place))
+			colour = CYAN;
+		grid_name(grid, colour, key == KEY_FUNCTION ? arrow : "", row_label(table, row, key));
+	}
+}
+
+static void add_calls(struct grid *grid, const struct ranking *ranking, const struct row *row,
+		      enum side side)
+{
+	const struct table *table = &ranking->table;
+
+	for_each_call(call, &ranking->calls, row - table->rows, side) {
+		if (!ranking_reaches_threshold(ranking, call->amounts))
+			continue;
+		for (u32 i = 0; i < table->nr_columns; i++) {
+			grid_number(grid, PLAIN, "%.2f%%", table_share(table, call->amounts, i));
+			grid_number(grid, FAINT, "-");
+			grid_number(grid, PLAIN, "%llu", call->amounts[i].samples);
+		}
+		add_ratio(grid, ranking, call->amounts);
+		add_labels(grid, table, &table->rows[call->rows[side]],
+			   side == CALLER ? "  <- " : "  -> ");
+	}
+}
+
+static void add_row(struct grid *grid, const struct ranking *ranking, const struct row *row)
+{
+	const struct table *table = &ranking->table;
+
+	for (u32 i = 0; i < table->nr_columns; i++) {
+		if (table->totals)
+			grid_share(grid, table_share(table, row->total, i));
+		grid_share(grid, table_share(table, row->self, i));
+		grid_number(grid, PLAIN, "%llu", row->self[i].samples);
+	}
+	add_ratio(grid, ranking, row->self);
+	add_labels(grid, table, row, "");
+
+	for (enum side side = 0; side < NR_SIDES; side++)
+		if (ranking_shows_side(ranking, row, side))
+			add_calls(grid, ranking, row, side);
+}
+
+void ranking_print(const struct ranking *ranking, const struct terminal *terminal, FILE *out)
+{
+	struct grid grid = { .terminal = terminal };
+
+	add_columns(&grid, ranking);
+	for (u32 i = 0; i < ranking->nr_rows; i++)
+		add_row(&grid, ranking, ranking->rows[i]);
+	grid_print(&grid, out);
+	grid_free(&grid);
+}

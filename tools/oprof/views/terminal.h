@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Standard output as a person sees it: its width, colours and pager. A pipe gets none of them. */
+#ifndef OPROF_VIEWS_TERMINAL_H
+#define OPROF_VIEWS_TERMINAL_H
+
+#include <stdio.h>
+
+#include "util/base.h"
+
+enum colour { PLAIN, BOLD, FAINT, RED, GREEN, YELLOW, CYAN };
+
+/* A zeroed one is a pipe, and the default options. */
+struct terminal {
+	size_t width;		/* 0: lines may be of any length */
+	bool colours;
+
+	/* private */
+	unsigned int colour_choice;
+	bool no_pager;
+};
+
+enum { TERMINAL_COLOUR = 0x6100, TERMINAL_NO_PAGER };
+
+#define TERMINAL_OPTIONS							\
+	{ "color",	optional_argument,	NULL, TERMINAL_COLOUR },	\
+	{ "no-pager",	no_argument,		NULL, TERMINAL_NO_PAGER }
+
+#define TERMINAL_HELP								\
+	"      --color[=WHEN]     auto (the default), always or never\n"	\
+	"      --no-pager         do not send a terminal's output through $PAGER\n"
+
+/* Returns false unless @option is one of TERMINAL_OPTIONS. */
+bool terminal_option(struct terminal *terminal, int option);
+/* Call this before the first output. Any pager is waited for when the program exits. */
+void terminal_open(struct terminal *terminal);
+
+/* Writes @length bytes of text that has been escaped. */
+void terminal_write(const struct terminal *terminal, enum colour colour, const char *text,
+		    size_t length, FILE *out);
+
+/* How many bytes of escaped @text fit in @width cells, which becomes how many they take. */
+size_t text_fit(const char *text, size_t *width);
+
+static inline size_t text_width(const char *text)
+{
+	size_t width = SIZE_MAX;
+
+	text_fit(text, &width);
+	return width;
+}
+
+#endif
