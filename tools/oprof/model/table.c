@@ -7,7 +7,7 @@
 #include "util/options.h"
 
 const char *const key_names[] = {
-	[KEY_COMMAND] = "command", [KEY_THREAD] = "thread", [KEY_CPU] = "cpu",
+	[KEY_COMM] = "command", [KEY_THREAD] = "thread", [KEY_CPU] = "cpu",
 	[KEY_IMAGE] = "image", [KEY_LINE] = "line", [KEY_FUNCTION] = "function",
 	[NR_LABELS] = NULL,
 };
@@ -26,7 +26,7 @@ u32 keys_parse(const char *option, const char *list)
 	if (keys & KEY_BIT(KEY_FUNCTION))
 		keys |= KEY_BIT(KEY_IMAGE);
 	if (keys & KEY_BIT(KEY_THREAD))
-		keys |= KEY_BIT(KEY_COMMAND);
+		keys |= KEY_BIT(KEY_COMM);
 	return keys;
 }
 
@@ -64,7 +64,7 @@ static u32 key_value(struct table *table, enum key key, const struct profile_con
 	struct names *labels = &table->model->labels;
 
 	switch (key) {
-	case KEY_COMMAND:
+	case KEY_COMM:
 		return names_add(labels, context->comm);
 	case KEY_THREAD:
 		if (!(context->flags & OPROF_SAMPLE_THREAD))

@@ -9,7 +9,7 @@
 
 /* In the order that they are shown. */
 enum key {
-	KEY_COMMAND,
+	KEY_COMM,
 	KEY_THREAD,
 	KEY_CPU,
 	KEY_IMAGE,

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The formats of "oprof export". A failure to write is left in the stream for the caller. */
+#ifndef OPROF_EXPORT_FORMATS_H
+#define OPROF_EXPORT_FORMATS_H
+
+#include <stdio.h>
+
+#include "model/model.h"
+
+/* What to export: the model's samples of these events. */
+struct export {
+	struct model *model;
+	u32 *events;
+	u32 nr_events;
+};
+
+void write_flamegraph(const struct export *export, FILE *out);
+void write_folded(const struct export *export, FILE *out);
+void write_pprof(const struct export *export, FILE *out);
+
+#endif

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/* oprof top: the report, live. */
+#include <poll.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "record/plan.h"
+#include "record/signals.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/options.h"
+#include "views/live.h"
+#include "views/top_screen.h"
+
+#define INTERVAL_DEFAULT	(2 * NSEC_PER_SEC)
+#define FIRST_INTERVAL		(500 * NSEC_PER_MSEC)
+#define MESSAGES_MAX		(1 << 24)
+
+static const char help[] =
+	"Usage: oprof top [OPTION]...\n"
+	"Show where the system's samples fall, live.\n\n"
+	"  -d, --duration TIME     how long to sample for each screen (default: 2s)\n"
+	"  -e, --event SPEC        from 'oprof list'; may be repeated\n"
+	"  -F, --frequency HZ      samples a second to aim for (default: 1000)\n"
+	"  -g, --stacks            also show each row's share with all that it calls\n"
+	"  -p, --pid PID           only a process, its threads and its descendants\n"
+	"      --cgroup PATH       only a cgroup and those below it\n"
+	"  -C, --cpus LIST         only on these CPUs\n"
+	"      --separate WHAT     offer rows by thread, cpu or thread,cpu\n"
+	"and the other options of 'oprof record' that say what to sample.\n\n"
+	"Keys:\n"
+	"  s  sort by self, total or name        b  by function, image, command, line...\n"
+	"  /  filter the rows; Esc clears it     e  put the next event first\n"
+	"  i  show or hide idle time             a  add the screens up, or stop doing so\n"
+	"  p  pause or go on                     q  quit; arrows and page keys scroll\n\n"
+	"Examples:\n"
+	"  sudo oprof top\n"
+	"  sudo oprof top -g -p $(pidof -s postgres)\n";
+
+/* Messages would be drawn over and lost, so they wait until the screen is given back. */
+static int hold_messages(void)
+{
+	int original = dup(STDERR_FILENO), held = memfd_create("messages", 0);
+
+	if (original < 0 || held < 0)
+		die("cannot set messages aside: %m");
+	dup2(held, STDERR_FILENO);
+	close(held);
+	return original;
+}
+
+static void release_messages(int original)
+{
+	char *messages;
+
+	lseek(STDERR_FILENO, 0, SEEK_SET);
+	messages = read_fd(STDERR_FILENO, MESSAGES_MAX, NULL);
+	dup2(original, STDERR_FILENO);
+	close(original);
+	fputs(messages ?: "", stderr);
+	free(messages);
+}
+
+static int watch(struct live *live, struct screen *screen, u64 interval, int signals)
+{
+	enum { KEYBOARD, SIGNALS, SAMPLES };
+	struct pollfd sources[] = {
+		[KEYBOARD] = { STDIN_FILENO, POLLIN, 0 },
+		[SIGNALS] = { signals, POLLIN, 0 },
+		[SAMPLES] = { collector_fd(live->collector), POLLIN, 0 },
+	};
+	u64 due = clock_ns(CLOCK_MONOTONIC) + min(interval, FIRST_INTERVAL);
+	bool stale = true;
+
+	while (!screen->quits) {
+		u64 now, wait;
+
+		if (stale)
+			screen_draw(screen, live_model(live), live->span);
+		now = clock_ns(CLOCK_MONOTONIC);
+		wait = now < due ? min(due - now, NSEC_PER_SEC) : 0;
+		poll(sources, ARRAY_SIZE(sources), (int)(wait / NSEC_PER_MSEC) + 1);
+
+		if (sources[SIGNALS].revents || sources[KEYBOARD].revents & (POLLHUP | POLLERR))
+			break;
+		if (sources[SAMPLES].revents && collector_drain(live->collector))
+			return -1;
+		if (!collector_is_running(live->collector))
+			return pr_err("another process stopped the driver");
+		stale = screen_read_keys(screen);
+
+		if (clock_ns(CLOCK_MONOTONIC) < due)
+			continue;
+		if (!screen->paused && live_advance(live, screen->accumulates))
+			return -1;
+		stale |= !screen->paused;
+		due = clock_ns(CLOCK_MONOTONIC) + interval;
+	}
+	return 0;
+}
+
+int cmd_top(int argc, char **argv)
+{
+	struct screen screen = {};
+	int signals, messages, error;
+	struct live live;
+	struct plan plan;
+
+	plan_parse(&plan, argc, argv, help);
+	if (plan.command)
+		usage_error("top runs no command such as '%s'; watch a process with -p", *plan.command);
+	if (plan.rotate || plan.quiet || strcmp(plan.output, PROFILE_DEFAULT_PATH) != 0)
+		usage_error("top saves nothing: -o, -q and --rotate are for 'oprof record'");
+	screen.has_stacks = plan.sampling.call_graph != CALL_GRAPH_NONE;
+
+	signals = signals_capture(SIGINT, NULL);
+	if (screen_open())
+		return 1;
+	messages = hold_messages();
+	error = live_open(&live, &plan.sampling);
+	if (!error) {
+		error = watch(&live, &screen, plan.duration ?: INTERVAL_DEFAULT, signals);
+		live_close(&live);
+	}
+	screen_close();
+	release_messages(messages);
+	return !!error;
+}
