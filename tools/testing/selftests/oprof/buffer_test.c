@@ -241,4 +241,22 @@ TEST_F(buffer, killing_the_reader_stops_its_run)
 	EXPECT_STREQ("none", get_field("status", "reader"));
 }
 
+/* An exiting task has no root directory left to work out a path from. */
+TEST_F(buffer, a_reader_may_exit_before_a_new_file_is_named)
+{
+	pid_t reader;
+
+	write_code_file(SCRATCH "/library", 0);
+	set("counters/0/event", "page-faults:1");
+	reader = fork_named("reader");
+	if (!reader) {
+		open_stream(0);
+		start();
+		slot_function(map_code_file(SCRATCH "/library", NULL), 0)(1);
+		_exit(0);
+	}
+	wait_for(reader);
+	EXPECT_GT(samples_in(read_profile(), .image = SCRATCH "/library"), 0);
+}
+
 TEST_HARNESS_MAIN

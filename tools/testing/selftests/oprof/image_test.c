@@ -97,6 +97,22 @@ TEST_F(image, a_deleted_file_keeps_its_path)
 	expect_only_slot(_metadata, LIBRARY, 2);
 }
 
+TEST_F(image, its_path_does_not_depend_on_who_stops_the_run)
+{
+	int enable = open_file("enable", O_WRONLY), root = open("/", O_PATH);
+	void *code;
+
+	write_code_file(LIBRARY, 0);
+	code = map_code_file(LIBRARY, NULL);
+	set("counters/0/event", "page-faults:1");
+	start();
+	ASSERT_EQ(0, chroot(SCRATCH));
+	slot_function(code, 0)(1);
+	ASSERT_EQ(1, write(enable, "0", 1));
+	ASSERT_EQ(0, fchdir(root) || chroot("."));
+	expect_only_slot(_metadata, LIBRARY, 0);
+}
+
 TEST_F(image, anonymous_code_is_named_by_process_and_address)
 {
 	void *code = map_many_slots(NULL, 1);

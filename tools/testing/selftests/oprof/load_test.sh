@@ -31,7 +31,7 @@ unload()
 start_sampling()
 {
 	echo 1 >$fs/enable
-	work_until $fs/stats/sample_received 50
+	sample_count_down $fs
 }
 
 sysfs()
@@ -51,7 +51,6 @@ sysfs()
 debugfs()
 {
 	start_sampling
-	echo 1 >$fs/dump
 	for file in sources tables paths; do
 		grep -q '[1-9]' /sys/kernel/debug/oprof/$file || fail "$file shows nothing"
 	done

@@ -16,7 +16,7 @@ sample()
 {
 	echo 1 >enable
 	dd if=/dev/zero of=/dev/null bs=1M count=100 2>/dev/null
-	work_until stats/sample_stored $(($(cat stats/sample_stored) + 50))
+	sample_count_down .
 	echo 0 >enable
 }
 

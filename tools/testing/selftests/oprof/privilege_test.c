@@ -20,9 +20,6 @@ FIXTURE_SETUP(privilege)
 
 FIXTURE_TEARDOWN_PARENT(privilege)
 {
-	chmod(OPROFILEFS, 0700);
-	chmod(OPROFILEFS "/enable", 0600);
-	chmod(OPROFILEFS "/profile", 0400);
 	restore_defaults();
 }
 
@@ -74,10 +71,11 @@ TEST_F(privilege, an_ordinary_user_is_refused)
 
 TEST_F(privilege, file_modes_grant_nothing)
 {
-	ASSERT_EQ(0, chmod(OPROFILEFS, 0777));
-	ASSERT_EQ(0, chmod(OPROFILEFS "/enable", 0666));
-	ASSERT_EQ(0, chmod(OPROFILEFS "/profile", 0444));
+	shell("chmod -R a+rwX " OPROFILEFS);
 	expect_no_access_as_nobody(_metadata);
+	/* The modes go with the last mount. */
+	ASSERT_EQ(0, umount(OPROFILEFS));
+	ASSERT_EQ(0, mount("nodev", OPROFILEFS, "oprofilefs", 0, NULL));
 }
 
 TEST_F(privilege, root_without_the_capabilities_is_refused)

@@ -9,7 +9,6 @@
 
 #include "lib/test.h"
 
-#define MAX_RATE	"/proc/sys/kernel/perf_event_max_sample_rate"
 #define MORE_THAN_FIT	33
 
 FIXTURE(sharing) { };
@@ -24,7 +23,7 @@ FIXTURE_SETUP(sharing)
 FIXTURE_TEARDOWN_PARENT(sharing)
 {
 	restore_defaults();
-	set(MAX_RATE, "100000");
+	limit_sample_rate(100000);
 }
 
 static void crowd_the_pmu(struct __test_metadata *_metadata, bool pinned, int *fds)
@@ -78,7 +77,7 @@ TEST_F(sharing, a_lowered_rate_limit_is_reported)
 	set("counters/0/count", "200000");
 	start();
 	spin_for_samples(50);
-	set(MAX_RATE, "100");
+	limit_sample_rate(100);
 	spin_for_samples(50);
 	stop();
 	EXPECT_GT(get_field_number("counters/0/status", "throttled"), 0);

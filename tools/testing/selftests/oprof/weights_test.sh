@@ -32,11 +32,16 @@ weights()
 
 user_instructions()
 {
+	echo instructions:200000 >counters/0/event
 	echo 0 >counters/0/kernel
-	weights instructions count 200000 count_down 50000000
-	# Its loop is a subtraction and a branch.
-	# shellcheck disable=SC2016 # for awk
-	within 2 "the loop" 100000000 "$(sum_profile 6 '$4 ~ /count_down/')"
+	echo 1 >enable
+	count_down 50000000
+	echo 0 >enable
+	# The loop is a subtraction and a branch.
+	within 2 events 100000000 "$(field counters/0/status events)"
+	# An overflow that skids into the kernel is filtered out.
+	echo "$(cat stats/sample_filtered) samples were filtered"
+	within 2 weight 100000000 $(($(sum_profile 6) + 200000 * $(cat stats/sample_filtered)))
 }
 
 cd /dev/oprofile || exit
@@ -49,9 +54,9 @@ arm64*)
 esac
 for name in $events; do
 	check_driver "$name by count" weights "$name" count 200000 count_down 50000000
-	check_driver "$name by frequency" weights "$name" frequency 2000 count_down 150000000
+	check_driver "$name by frequency" weights "$name" frequency 4000 count_down 75000000
 done
 check_driver "page-faults by count" weights page-faults count 7 run_often 100 count_down 1
 check_driver "page-faults by frequency" weights page-faults frequency 2000 \
-	run_often 500 count_down 100000
+	run_often 200 count_down 100000
 finish

@@ -49,6 +49,23 @@ work_until()
 	done
 }
 
+# sample_count_down MOUNT: run that program until it is in the profile.
+sample_count_down()
+{
+	until grep -q /count_down "$1/profile"; do
+		count_down 10000000
+		echo 1 >"$1/dump"
+	done
+}
+
+# perf takes an emulated NMI for a slow handler, and lowers its rate limit for good.
+lift_rate_limit()
+{
+	echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent
+	echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
+	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+}
+
 restore_defaults()
 {
 	echo 0 >enable
@@ -71,6 +88,7 @@ restore_defaults()
 check_driver()
 {
 	restore_defaults
+	lift_rate_limit
 	check "$@"
 	restore_defaults
 }

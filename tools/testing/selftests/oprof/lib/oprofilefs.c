@@ -213,6 +213,13 @@ void restore_defaults(void)
 	globfree(&events);
 }
 
+void limit_sample_rate(unsigned int per_second)
+{
+	set("/proc/sys/kernel/perf_cpu_time_max_percent", "25");
+	set_number("/proc/sys/kernel/perf_event_max_sample_rate", per_second);
+	set("/proc/sys/kernel/perf_cpu_time_max_percent", "0");
+}
+
 void start(void)
 {
 	set("enable", "1");

@@ -43,6 +43,8 @@ char *last_refusal(void);
 char *all_settings(void);
 /* Stop, forget all samples and put every setting back to its initial value. */
 void restore_defaults(void);
+/* Set perf's limit, and keep perf from lowering it: it takes an emulated NMI for slow. */
+void limit_sample_rate(unsigned int per_second);
 void start(void);
 void stop(void);
 

@@ -3,7 +3,9 @@
 #ifndef OPROF_TEST_TEST_H
 #define OPROF_TEST_TEST_H
 
+#include <err.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <inttypes.h>
 
 #include "kselftest_harness.h"
@@ -20,11 +22,19 @@
 /* The command of a test's own samples. */
 #define SELF "under_test"
 
+static inline int remove_entry(const char *path, const struct stat *stat, int type, struct FTW *at)
+{
+	return remove(path);
+}
+
 /* For a fixture's set-up. Its tear-down calls restore_defaults(). */
 static inline void begin_test(void)
 {
 	restore_defaults();
-	shell("rm -rf " SCRATCH "; mkdir -p " SCRATCH);
+	limit_sample_rate(100000);
+	nftw(SCRATCH, remove_entry, 32, FTW_DEPTH | FTW_PHYS);
+	if (mkdir(SCRATCH, 0755))
+		err(KSFT_FAIL, SCRATCH);
 	turns_per_ms();
 	set_command(SELF);
 }

@@ -33,6 +33,7 @@ void storm(unsigned int processes, unsigned int least, void (*round)(void))
 
 void choose_every_source(void)
 {
+	limit_sample_rate(2000);
 	set("counters/0/event", "TIMER:10000");
 	set("counters/1/event", "page-faults:1");
 	set("counters/2/event", "context-switches:1");
