@@ -43,9 +43,10 @@ oprof-cflags := -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissin
 oprof-ldflags := -Wl,--gc-sections $(if $(filter 1,$(STATIC)),-static)
 
 # The recorder is for small boards, so only what runs for each record is built for speed.
+# Separate code and RELRO would each pad the file to a page, which on arm64 is 64 KiB.
 ifeq ($(REPORT),0)
 size-cflags := -Os -fno-asynchronous-unwind-tables -fno-unwind-tables
-oprof-ldflags += -Wl,-z,noseparate-code
+oprof-ldflags += -Wl,-z,noseparate-code -Wl,-z,norelro
 $(addprefix $(objdir)/,util/hash.o $(addprefix recording/,chunk.o profile.o stream.o writer.o)): \
 	private size-cflags += -O2
 endif
