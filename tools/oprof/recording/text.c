@@ -2,7 +2,7 @@
 /*
  * Loads the text of oprofilefs's "profile" and "stacks". It may have been captured
  * from a terminal, so whatever comes before its first line or after its last is
- * ignored, and so are carriage returns.
+ * ignored, and lines may end in carriage returns.
  */
 #include <ctype.h>
 #include <stdio.h>
@@ -46,13 +46,13 @@ static char *next_line(struct parser *parser)
 
 	if (line >= parser->end)
 		return NULL;
-	end = memchr(line, '\n', parser->end - line) ?: parser->end;
-	parser->next = end + 1;
+	end = line + strcspn(line, "\r\n");
+	parser->next = end + strspn(end, "\r");
+	if (parser->next == end || *parser->next == '\n')
+		parser->next++;
 	parser->line++;
 
-	while (line < end && (*line == '\r' || !*line))
-		line++;
-	while (end > line && (end[-1] == '\r' || end[-1] == ' ' || end[-1] == '\t'))
+	while (end > line && isblank((u8)end[-1]))
 		end--;
 	*end = '\0';
 	return line;
@@ -468,6 +468,9 @@ static int report_faults(struct parser *parser, const char *name, bool has_tabs)
 			      name);
 	if (!parser->finished && !parser->rows)
 		return pr_err("%s is truncated, and has no rows that can be saved", name);
+	if (parser->bad_lines && !parser->rows && parser->promised_rows)
+		return pr_err("%s has no rows as the driver writes them, from line %llu on", name,
+			      parser->first_bad_line);
 
 	if (parser->version > TEXT_VERSION)
 		pr_warn("%s is in version %llu of the format, and this oprof knows only version %d: some of it may be left out",

@@ -187,6 +187,7 @@ class Inputs(unittest.TestCase):
             for how, data in {
                 "serial terminal": b"/ # cat profile\r\n" + text.replace(b"\n", b"\r\n") + b"/ # ",
                 "two terminals": text.replace(b"\n", b"\r\r\n"),
+                "carriage returns alone": text.replace(b"\n", b"\r"),
                 "a prompt that starts with #": b"# cat profile\n" + text + b"# ls\nbin\n",
                 "bracketed paste": b"# cat profile\r\n\x1b[?2004l\r" + text,
                 "byte order mark": b"\xef\xbb\xbf" + text,
@@ -212,6 +213,8 @@ class Inputs(unittest.TestCase):
             (text.replace(b"version=1", b"version=2"), 0, "version 2", whole),
             (text + text, 0, "only the first", whole),
             (text.expandtabs(), 1, "lost its tabs", 0),
+            (b"".join(line if line.startswith(b"#") else line.replace(b"\t", b",")
+                      for line in lines), 1, "no rows", 0),
             (b"".join(lines[:2]), 1, "truncated", 0),
         ):
             with self.subTest(words):
