@@ -70,7 +70,8 @@ static int encode_one(const struct oprof_pmu *pmu, const struct oprof_request *r
 		err = oprof_pack_numbers(pmu, code, choice.mask_value, request->extra, slot,
 					 encoding, why);
 	} else if (request->extra & OPROF_LEGACY_EXTRA) {
-		return oprof_invalid(why, "extra is for an event given as a number, not %s: set it to 0",
+		return oprof_invalid(why,
+				     "extra is only for numbers, not for %s: set it to 0",
 				     request->event);
 	} else if (choice.event) {
 		return encode_named(pmu, request, &choice, stacks, encoding, why);
@@ -133,7 +134,7 @@ static int check_duplicates(const struct oprof_request *requests,
 	for (unsigned int i = 0; i < last; i++) {
 		if (same_event(&encodings[i], &encodings[last]) &&
 		    same_sampling(&requests[i], &requests[last]))
-			return oprof_invalid(why, "%s is given twice with the same settings: drop the duplicate",
+			return oprof_invalid(why, "%s is given twice: drop the duplicate",
 					     encodings[last].name);
 	}
 	return 0;
@@ -180,7 +181,7 @@ int oprof_encode(const struct oprof_catalog *catalog, const struct oprof_pmu *pm
 		if (!request->event[0] || !request->enabled)
 			continue;
 		if (!request->kernel && !request->user)
-			return oprof_invalid(why, "%s has kernel and user both 0, so it would sample nothing: set one to 1",
+			return oprof_invalid(why, "%s has kernel and user both 0: set one to 1",
 					     request->event);
 		err = encode_or_excuse(catalog, pmu, request, i, stacks, &encodings[i], why) ?:
 		      check_duplicates(requests, encodings, i, why);

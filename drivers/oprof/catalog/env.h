@@ -10,7 +10,6 @@
 
 #include <linux/ctype.h>
 #include <linux/errno.h>
-#include <linux/init.h>
 #include <linux/kernel.h>
 #include <linux/seq_file.h>
 #include <linux/string.h>
@@ -31,10 +30,8 @@
 #define oprof_stream	FILE
 #define oprof_print	fprintf
 
-#define __initconst
-
 #ifndef __printf
-#define __printf(string, first) __attribute__((format(printf, string, first)))
+#define __printf(string, first) __attribute__((__format__(__printf__, string, first)))
 #endif
 
 #ifndef ARRAY_SIZE

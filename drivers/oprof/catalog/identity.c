@@ -10,17 +10,15 @@
 #define CPUID_LEAF_PERFMON	0x0a
 #define CPUID_LEAF_CORE_TYPE	0x1a
 
-#define FEATURE_HYBRID		(1U << 15)
+#define FEATURE_HYBRID		0x8000
 #define CORE_TYPE_ATOM		0x20
 #define CORE_ID_CRESTMONT	2
 #define FAMILY_PENTIUM_4	15
 #define MODEL_ARROW_LAKE_H	0xc5
 
 static const char generic_strings[] = "\0generic";
-static const struct oprof_event no_events[1];
 
 const struct oprof_table oprof_generic_table = {
-	.events = no_events,
 	.strings = generic_strings,
 	.strings_size = sizeof(generic_strings),
 	.name = 1,

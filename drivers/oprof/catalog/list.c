@@ -11,7 +11,8 @@ const char *oprof_counters_text(char text[OPROF_COUNTERS_TEXT_SIZE], __u64 count
 	for (unsigned int i = 0; counters && used < OPROF_COUNTERS_TEXT_SIZE; i++, counters >>= 1) {
 		if (counters & 1)
 			used += snprintf(text + used, OPROF_COUNTERS_TEXT_SIZE - used, "%s%s%u",
-					 used ? separator : "", i < OPROF_FIRST_FIXED ? "" : "fixed",
+					 used ? separator : "",
+					 i < OPROF_FIRST_FIXED ? "" : "fixed",
 					 i % OPROF_FIRST_FIXED);
 	}
 	return text;
@@ -117,7 +118,8 @@ static unsigned int list_pmu(oprof_stream *out, const struct oprof_pmu *pmu, con
 		if (!oprof_is_listed(table, event, NULL, pattern))
 			continue;
 		if (!listed++)
-			oprof_print(out, "# %s: %s, %u counters\n", oprof_string(table, table->name),
+			oprof_print(out, "# %s: %s, %u counters\n",
+				    oprof_string(table, table->name),
 				    oprof_string(table, table->title), pmu->nr_counters);
 		list_event(out, pmu, event, pattern);
 	}

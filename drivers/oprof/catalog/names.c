@@ -71,12 +71,18 @@ static void find_whole(const struct oprof_table *table, const char *name,
 	const struct oprof_event *event;
 
 	oprof_for_each_event(event, table) {
-		if (oprof_same_name(oprof_string(table, event->name), name, spelling) ||
-		    oprof_same_name(oprof_string(table, event->alias), name, spelling))
+		if (oprof_same_name(oprof_string(table, event->name), name, spelling))
 			add_find(finds, (struct oprof_choice){ .event = event });
 	}
-	if (finds->nr && spelling == OPROF_SPELLING_EXACT)
+	oprof_for_each_event(event, table) {
+		if (oprof_same_name(oprof_string(table, event->alias), name, spelling))
+			add_find(finds, (struct oprof_choice){ .event = event });
+	}
+	/* There is no better spelling to ask for, so the first one wins. */
+	if (finds->nr && spelling == OPROF_SPELLING_EXACT) {
+		finds->nr = 1;
 		return;
+	}
 	for (generic = oprof_generics; generic->name; generic++) {
 		if (oprof_same_name(generic->name, name, spelling))
 			add_find(finds, (struct oprof_choice){ .generic = generic });

@@ -74,7 +74,7 @@ static int pack(enum oprof_packing packing, const struct fields *f, __u64 *confi
 		break;
 	case OPROF_PACKING_ARM:
 		if (f->code == ARM_CHAIN)
-			return oprof_invalid(why, "0x1e (CHAIN) joins two counters and is no event");
+			return oprof_invalid(why, "0x1e (CHAIN) only joins two counters");
 		break;
 	case OPROF_PACKING_MIPS:
 		if (f->odd_counter || f->code & MIPS_LATER_ODD_BANK)
@@ -94,7 +94,7 @@ int oprof_pack(const struct oprof_pmu *pmu, const struct oprof_choice *choice,
 	struct fields fields = {
 		.code = mask->has_code ? mask->code : event->code,
 		.mask = choice->mask_value,
-		.extra = mask->extra,
+		.extra = oprof_mask_extra(mask),
 		.odd_counter = !(counters & MIPS_EVEN_COUNTERS),
 	};
 
@@ -133,7 +133,8 @@ int oprof_pack_numbers(const struct oprof_pmu *pmu, __u64 code, __u32 mask, __u3
 	};
 
 	if (table->packing == OPROF_PACKING_INTEL && mask > 0xff)
-		return oprof_invalid(why, "the unit mask 0x%x is wider than a byte: use rHEX", mask);
+		return oprof_invalid(why, "the unit mask 0x%x is wider than a byte: use rHEX",
+				     mask);
 	encoding->kind = OPROF_SOURCE_RAW;
 	return pack(table->packing, &fields, &encoding->config, why);
 }

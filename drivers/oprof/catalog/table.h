@@ -15,11 +15,11 @@
 #define OPROF_ALL_GENERAL	0xffffffffU
 
 /* Where x86's event select register has these. */
-#define OPROF_X86_EDGE		(1U << 18)
-#define OPROF_X86_ANY		(1U << 21)
-#define OPROF_X86_INV		(1U << 23)
+#define OPROF_X86_EDGE		0x00040000U
+#define OPROF_X86_ANY		0x00200000U
+#define OPROF_X86_INV		0x00800000U
 #define OPROF_X86_CMASK_SHIFT	24
-#define OPROF_X86_CMASK		(0xffU << OPROF_X86_CMASK_SHIFT)
+#define OPROF_X86_CMASK		0xff000000U
 
 struct oprof_mask {
 	__u64 config1;
@@ -27,11 +27,14 @@ struct oprof_mask {
 	__u32 name;
 	__u32 text;
 	__u32 value;
-	__u32 extra;		/* OPROF_X86_* */
-	__u32 code;		/* replaces the event's, if has_code */
-	bool has_code;
-	bool precise;
-	bool refused;		/* text is the reason */
+	__u16 code;		/* replaces the event's, if has_code */
+	__u8 cmask;
+	bool edge:1;
+	bool inv:1;
+	bool any:1;
+	bool precise:1;
+	bool has_code:1;
+	bool refused:1;		/* text is the reason */
 };
 
 enum oprof_mask_type {
@@ -127,17 +130,53 @@ static inline const char *oprof_string(const struct oprof_table *table, __u32 of
 	return table->strings + offset;
 }
 
+/* The entry's flags as OPROF_X86_* bits. */
+static inline __u32 oprof_mask_extra(const struct oprof_mask *mask)
+{
+	return (mask->edge ? OPROF_X86_EDGE : 0) | (mask->inv ? OPROF_X86_INV : 0) |
+	       (mask->any ? OPROF_X86_ANY : 0) | (__u32)mask->cmask << OPROF_X86_CMASK_SHIFT;
+}
+
 /* Does the entry ask for more than its value? */
 static inline bool oprof_mask_has_flags(const struct oprof_mask *mask)
 {
-	return mask->extra || mask->config1 || mask->has_code || mask->precise;
+	return oprof_mask_extra(mask) || mask->config1 || mask->has_code || mask->precise;
 }
 
-#define oprof_for_each_event(event, table) \
-	for (event = (table)->events; event != (table)->events + (table)->nr_events; event++)
+/* What is left of an array that is being walked. */
+struct oprof_walk {
+	const void *next;
+	size_t left;
+};
 
-#define oprof_for_each_mask(mask, table, event)			\
-	for (mask = (table)->masks + (event)->group.first;	\
-	     mask != (table)->masks + (event)->group.first + (event)->group.nr; mask++)
+static inline struct oprof_walk oprof_walk_events(const struct oprof_table *table)
+{
+	return (struct oprof_walk){ table->events, table->nr_events };
+}
+
+static inline struct oprof_walk oprof_walk_masks(const struct oprof_table *table,
+						 const struct oprof_event *event)
+{
+	return (struct oprof_walk){ table->masks + event->group.first, event->group.nr };
+}
+
+static inline const void *oprof_step(struct oprof_walk *walk, size_t size)
+{
+	const char *item = walk->next;
+
+	if (!walk->left)
+		return NULL;
+	walk->left--;
+	walk->next = item + size;
+	return item;
+}
+
+#define oprof_for_each_event(event, table)				\
+	for (struct oprof_walk events_left = oprof_walk_events(table);	\
+	     ((event) = oprof_step(&events_left, sizeof(struct oprof_event)));)
+
+#define oprof_for_each_mask(mask, table, event)					\
+	for (struct oprof_walk masks_left = oprof_walk_masks(table, event);	\
+	     ((mask) = oprof_step(&masks_left, sizeof(struct oprof_mask)));)
 
 #endif /* _OPROF_CATALOG_TABLE_H */

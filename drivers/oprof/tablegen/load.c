@@ -8,6 +8,7 @@
 #define FILE_SIZE_MAX	(8 << 20)
 #define FILES_MAX	64
 #define DEPTH_MAX	8
+#define USUAL_COUNTERS	0xf
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 
 /* Keeps @buffer until the table is loaded. */
@@ -74,7 +75,7 @@ static char *next_line(char **text)
 }
 
 /* NOLINTBEGIN(misc-no-recursion): includes nest DEPTH_MAX deep at most. */
-static int include(struct parser *p, char *rest, const struct file_kind *kind)
+static int follow_include(struct parser *p, char *rest, const struct file_kind *kind)
 {
 	const char *table = next_word(&rest);
 	int err;
@@ -114,7 +115,7 @@ static int parse_lines(struct parser *p, char *text, size_t size, const struct f
 
 		p->position.line++;
 		if (!strncmp(line, "include:", strlen("include:")))
-			err = include(p, line + strlen("include:"), kind);
+			err = follow_include(p, line + strlen("include:"), kind);
 		else if (*line && *line != '#')
 			err = kind->parse_line(p, line);
 		if (err)
@@ -153,11 +154,15 @@ static unsigned int infer_nr_counters(const struct oprof_table *table)
 	unsigned int nr = 0;
 	__u32 mentioned = 0;
 
-	oprof_for_each_event(event, table)
-		mentioned |= (__u32)event->counters == OPROF_ALL_GENERAL ? 0xf : event->counters;
+	oprof_for_each_event(event, table) {
+		__u32 general = event->ext ? 0 : event->counters;
+
+		mentioned |= general == OPROF_ALL_GENERAL ? USUAL_COUNTERS : general;
+	}
+	mentioned = mentioned ?: USUAL_COUNTERS;
 	for (; mentioned; mentioned >>= 1)
 		nr++;
-	return nr ?: 4;
+	return nr;
 }
 
 static void hand_over(struct parser *p, struct oprof_table *table)

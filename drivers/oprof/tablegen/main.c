@@ -44,7 +44,10 @@ static void emit_mask(const struct oprof_mask *mask)
 	EMIT(mask, name);
 	EMIT(mask, text);
 	EMIT(mask, value);
-	EMIT(mask, extra);
+	EMIT(mask, cmask);
+	EMIT(mask, edge);
+	EMIT(mask, inv);
+	EMIT(mask, any);
 	EMIT(mask, code);
 	EMIT(mask, has_code);
 	EMIT(mask, precise);
@@ -127,6 +130,8 @@ static void emit_tables(const char *const *dirs, char **names, int nr)
 
 	printf("// Written by tablegen from the event tables. Edit those.\n");
 	printf("#include \"catalog/table.h\"\n");
+	printf("#ifdef __KERNEL__\n#include <linux/init.h>\n#else\n#define %s\n#endif\n",
+	       "__initconst");
 	for (int i = 0; i < nr; i++) {
 		if (is_repeat(names, i))
 			continue;

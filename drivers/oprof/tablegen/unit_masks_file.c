@@ -17,6 +17,7 @@ static const char *const types[] = {
 	[OPROF_MASK_BITMASK] = "bitmask",
 };
 
+/* Those from CMASK on take a value. */
 enum { EDGE, INV, ANY, PEBS, REFUSED, CMASK, CONFIG1, EVENT, COUNTERS };
 static const char *const flags[] = {
 	"edge", "inv", "any", "pebs", "refused", "cmask", "config1", "event", "counters",
@@ -152,35 +153,27 @@ static int parse_header(struct parser *p, char *line)
 
 static int parse_flag(struct parser *p, int flag, const char *value, struct oprof_mask *mask)
 {
-	static const __u32 bits[] = {
-		[EDGE] = OPROF_X86_EDGE, [INV] = OPROF_X86_INV, [ANY] = OPROF_X86_ANY,
-	};
-	__u64 cmask;
+	__u64 number;
 
 	if (flag < CMASK ? !!value : !value)
 		return parser_fail(p, "%s takes %s value", flags[flag], value ? "no" : "a");
 
 	switch (flag) {
-	case PEBS:
-		mask->precise = true;
-		return 0;
-	case REFUSED:
-		mask->refused = true;
-		return 0;
 	case CMASK:
-		if (parse_number(p, "cmask", value, 16, 0xff, &cmask))
+		if (parse_number(p, "cmask", value, 16, 0xff, &number))
 			return -1;
-		mask->extra |= cmask << OPROF_X86_CMASK_SHIFT;
+		mask->cmask = number;
+		return 0;
+	case EVENT:
+		if (parse_number(p, "the event code", value, 16, 0xffff, &number))
+			return -1;
+		mask->code = number;
 		return 0;
 	case CONFIG1:
 		return parse_number(p, "config1", value, 16, ~0ULL, &mask->config1);
-	case EVENT:
-		mask->has_code = true;
-		return parse_u32(p, "the event code", value, 16, &mask->code);
 	case COUNTERS:
 		return parse_counter(p, value, &mask->counters);
 	default:
-		mask->extra |= bits[flag];
 		return 0;
 	}
 }
@@ -207,6 +200,12 @@ static int parse_extra(struct parser *p, char *list, struct oprof_mask *mask)
 		if (parse_flag(p, flag, value, mask))
 			return -1;
 	}
+	mask->edge = seen & 1U << EDGE;
+	mask->inv = seen & 1U << INV;
+	mask->any = seen & 1U << ANY;
+	mask->precise = seen & 1U << PEBS;
+	mask->refused = seen & 1U << REFUSED;
+	mask->has_code = seen & 1U << EVENT;
 	return 0;
 }
 

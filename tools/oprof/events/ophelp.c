@@ -143,7 +143,7 @@ static void print_counters(struct query *query)
 
 static u32 extra_word(const struct oprof_mask *mask)
 {
-	u32 flags = mask->extra | (mask->precise ? EXTRA_PEBS : 0);
+	u32 flags = oprof_mask_extra(mask) | (mask->precise ? EXTRA_PEBS : 0);
 
 	return flags ? flags | EXTRA_NAMED | (mask->value & 0xff) << 8 : mask->value;
 }

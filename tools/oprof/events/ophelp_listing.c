@@ -49,7 +49,7 @@ static void print_masks(const struct oprof_table *table, const struct oprof_even
 	struct oprof_choice usual = oprof_default_choice(table, event);
 	const struct oprof_mask *mask;
 
-	if (event->group.default_by_name)
+	if (usual.mask && event->group.default_by_name)
 		printf("\tUnit masks (default %s)\n", oprof_string(table, usual.mask->name));
 	else
 		printf("\tUnit masks (default 0x%x)\n", usual.mask_value);
