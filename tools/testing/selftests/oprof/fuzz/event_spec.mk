@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0
+event_spec-sources := drivers/oprof/catalog/*.c $(addprefix drivers/oprof/tablegen/, \
+	*_file.c load.c pool.c words.c)
+event_spec-flags := -iquote $(root)/drivers/oprof -DEVENTS_DIR=\"$(root)/events\"
