@@ -1,0 +1,118 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# On each x86 CPU that QEMU can pose as, names and OProfile's numbers reach the
+# test PMU as the right config, and samples arrive by NMI.
+#
+# Guests: x86
+# Boot: TESTPMU=1 CPU=core2duo
+# Boot: TESTPMU=1 CPU=Broadwell
+# Boot: TESTPMU=1 CPU=qemu64,vendor=GenuineIntel,family=15,model=4
+# Boot: TESTPMU=1 CPU=Icelake-Server,model=106
+# Boot: TESTPMU=1 CPU=EPYC-Milan
+
+# shellcheck source=tools/testing/selftests/oprof/ktap.sh
+. "$(dirname "$0")/ktap.sh"
+# shellcheck source=tools/testing/selftests/oprof/lib/driver.sh
+. "$(dirname "$0")/lib/driver.sh"
+
+is()
+{
+	equal cpu_type "$1" "$(cat cpu_type)"
+	set -- "$@" counters/*
+	equal "the number of counters" "$2" $(($# - 2))
+	equal "the tool's list" "$(cat events)" "$(oprof list)"
+}
+
+# reaches ENCODING FILE=VALUE...
+reaches()
+{
+	encoding=$1
+	shift
+	for setting in "$@"; do
+		echo "${setting#*=}" >"counters/0/${setting%%=*}"
+	done
+	echo 1 >enable
+	equal "CPUs with $encoding" "$(nproc)" "$(grep -c " type=4 $encoding " /sys/kernel/debug/test_pmu)"
+	work_until stats/sample_stored 10
+	echo 0 >enable
+	grep -x 'source: nmi' counters/0/status
+}
+
+# refuses CAUSE SPEC...
+refuses()
+{
+	cause=$1 slot=0
+	shift
+	for spec in "$@"; do
+		echo "$spec" >counters/$slot/event
+		slot=$((slot + 1))
+	done
+	! echo 1 >enable || fail "it was enabled"
+	tail -n 1 error_log | grep -F "$cause"
+	equal "the test PMU" '' "$(cat /sys/kernel/debug/test_pmu)"
+}
+
+# named SPEC CONFIG [CONFIG1 PRECISE]
+named()
+{
+	check_driver "$1" reaches "config=$2 config1=${3:-0x0} precise=${4:-0}" event="$1"
+}
+
+# numbered EVENT MASK EXTRA CONFIG
+numbered()
+{
+	check_driver "event $1, mask $2, extra $3" reaches "config=$4" \
+		event="$1" unit_mask="$2" extra="$3" count=500000
+}
+
+refused()
+{
+	check_driver "refused: $1" refuses "$@"
+}
+
+cd /dev/oprofile || exit
+case $(awk '/^(cpu family|model)\t/ && n++ < 2 { printf "%s ", $NF }' /proc/cpuinfo) in
+'6 15 ')
+	check_driver "Core 2" is i386/core_2 4
+	named CPU_CLK_UNHALTED:100000:0:1:1 0x3c
+	named RS_UOPS_DISPATCHED_NONE 0x18000a0
+	numbered 46 127 0 0x7f2e
+	numbered 0x43 0x10 0 0x1043
+	refused 'use 500 or more' L2_RQSTS:499
+	refused 'both need counter 0' ITLB_MISS_RETIRED MEM_LOAD_RETIRED
+	;;
+'6 61 ')
+	check_driver Broadwell is i386/broadwell 4
+	named CPU_CLK_UNHALTED:100000:0:1:1 0x3c
+	named uops_issued:2000003:stall_cycles 0x180010e
+	named inst_retired.prec_dist 0x1c0 0x0 1
+	numbered 14 1 $((0x1c00100)) 0x180010e
+	refused 'not unique; name one of: any, stall_cycles' uops_issued:2000003:0x1
+	;;
+'15 4 ')
+	check_driver "Pentium 4" is i386/p4 8
+	named GLOBAL_POWER_EVENTS:100000:1:1:1 0x3000020000000000
+	named BSQ_CACHE_REFERENCE 0x120e7e0000000000
+	numbered 29 1 0 0x3000020000000000
+	numbered 0x1a 0x8000 0 0x2d00000000000000
+	refused 'rejects this bit' MACHINE_CLEAR::0x40
+	;;
+'6 106 ')
+	check_driver "Ice Lake" is i386/icelakex 8
+	named CPU_CLK_UNHALTED:100000:0:1:1 0x3c
+	named MEM_LOAD_RETIRED.L3_MISS 0x20d1
+	named ocr.demand_data_rd.any_response 0x1b7 0x10001
+	numbered 0xd1 0x20 0 0x20d1
+	;;
+'25 1 ')
+	check_driver "EPYC Milan" is x86-64/zen3 6
+	named CPU_CLK_UNHALTED:100000:0:1:1 0x76
+	named ic_tag_hit_miss.instruction_cache_miss 0x10000188e
+	numbered 0x18e 0x18 0 0x10000188e
+	;;
+*)
+	skip "known CPU" "this test is for the CPUs on its Boot lines"
+	;;
+esac
+finish
