@@ -39,7 +39,7 @@ goes_through_its_states()
 	burn 100 too_early
 	opcontrol -s >output
 	grep -q '^Using default event: ' output
-	[ "$(field $FS/counters/0/status name)" != TIMER ] || grep -q '^Using the timer: .' output
+	[ "$(field "$FS/counters/0/status" name)" != TIMER ] || grep -q '^Using the timer: .' output
 	equal state "Daemon running: pid $(pidof oprofd)" "$(opcontrol --status | head -n 1)"
 	burn 100 in_time
 	opcontrol -t
@@ -50,10 +50,10 @@ goes_through_its_states()
 	opcontrol -h
 	equal state 'Daemon not running' "$(state)"
 
-	has $CURRENT 'comm == "in_time"'
-	has $CURRENT 'comm == "again"'
-	lacks $CURRENT 'comm == "too_early" || comm == "paused"'
-	equal samples "$(cat $FS/stats/sample_stored)" "$(samples $CURRENT)"
+	has "$CURRENT" 'comm == "in_time"'
+	has "$CURRENT" 'comm == "again"'
+	lacks "$CURRENT" 'comm == "too_early" || comm == "paused"'
+	equal samples "$(cat "$FS/stats/sample_stored")" "$(samples "$CURRENT")"
 }
 
 adds_to_old_samples()
@@ -61,16 +61,16 @@ adds_to_old_samples()
 	total=0
 	for name in first second; do
 		opcontrol --start
-		burn 100 $name
+		burn 100 "$name"
 		opcontrol --shutdown
-		total=$((total + $(cat $FS/stats/sample_stored)))
+		total=$((total + $(cat "$FS/stats/sample_stored")))
 	done
-	has $CURRENT 'comm == "first"'
-	has $CURRENT 'comm == "second"'
-	equal samples $total "$(samples $CURRENT)"
-	equal sample_stored $total "$(fact $CURRENT sample_stored)"
+	has "$CURRENT" 'comm == "first"'
+	has "$CURRENT" 'comm == "second"'
+	equal samples "$total" "$(samples "$CURRENT")"
+	equal sample_stored "$total" "$(fact "$CURRENT" sample_stored)"
 	opcontrol --reset
-	[ ! -e $CURRENT ]
+	[ ! -e "$CURRENT" ]
 }
 
 saves_and_resets_while_running()
@@ -121,14 +121,14 @@ remembers_its_settings()
 	opcontrol --status | diff expected -
 
 	opcontrol --start
-	equal driver 'TIMER 2000000 0 page-faults cpu 5 65536 1000 4096' "$(cd $FS &&
+	equal driver 'TIMER 2000000 0 page-faults cpu 5 65536 1000 4096' "$(cd "$FS" &&
 		cat 0/event 0/count 0/kernel 1/event separate backtrace_depth buffer_size \
 			buffer_watershed cpu_buffer_size | xargs)"
 	exits 0 opcontrol --callgraph=9
 	said 'after --shutdown'
 	opcontrol --stop
 	opcontrol --start
-	equal depth 5 "$(cat $FS/backtrace_depth)"
+	equal depth 5 "$(cat "$FS/backtrace_depth")"
 	opcontrol --shutdown
 	opcontrol --status | grep -qx 'Call-graph depth: 9'
 }
@@ -136,11 +136,11 @@ remembers_its_settings()
 reads_an_old_daemonrc()
 {
 	mkdir -p /root/.oprofile
-	printf '\357\273\277' >$RC
+	printf '\357\273\277' >"$RC"
 	printf '%s\r\n' "SESSION_DIR=\"$PWD/old\"" '# by hand' '' 'CHOSEN_EVENTS[0]=TIMER:3000000' \
 		CHOSEN_EVENTS_1=stale:1 NR_CHOSEN=1 'export SEPARATE_THREAD=1 # why not' VMLINUX=none \
 		IMAGE_FILTER= CPU_BUF_SIZE=0 CALLGRAPH=0 KERNEL_RANGE=c0100000,c0400000 \
-		XENIMAGE=none >>$RC
+		XENIMAGE=none >>"$RC"
 	exits 0 opcontrol --start
 	[ ! -s errors ]
 	burn 200
@@ -148,7 +148,7 @@ reads_an_old_daemonrc()
 	has old/samples/current 'event == "TIMER" && comm == "burn" && tid > 0'
 	equal count 3000000 "$(fact old/samples/current TIMER.count)"
 
-	echo CALLGRAPH=many >$RC
+	echo CALLGRAPH=many >"$RC"
 	exits 1 opcontrol --start
 	said 'line 1'
 }
@@ -161,14 +161,14 @@ filters_by_image()
 	./wanted 100
 	burn 100
 	opcontrol --shutdown
-	has $CURRENT 'comm == "wanted"'
-	lacks $CURRENT 'frames !~ /\/wanted\+/'
-	equal received "$(cat $FS/stats/sample_received)" "$(fact $CURRENT sample_received)"
+	has "$CURRENT" 'comm == "wanted"'
+	lacks "$CURRENT" 'frames !~ /\/wanted\+/'
+	equal received "$(cat "$FS/stats/sample_received")" "$(fact "$CURRENT" sample_received)"
 
 	opcontrol --image=all --start
 	burn 100
 	opcontrol --shutdown
-	has $CURRENT 'comm == "burn"'
+	has "$CURRENT" 'comm == "burn"'
 }
 
 fails_to_start_aloud()
@@ -198,7 +198,7 @@ deinit_unloads()
 	[ ! -e /sys/module/oprof/initstate ]
 	opcontrol --reset
 	opcontrol --init
-	[ -e $FS/enable ]
+	[ -e "$FS/enable" ]
 }
 
 check_opcontrol 'start, stop, dump and shutdown in every state' goes_through_its_states

@@ -48,7 +48,7 @@ opcontrol_mistakes()
 	refuses 1 'cannot go with --dump' opcontrol --dump --no-vmlinux
 	refuses 1 "without '/'" opcontrol --save=../x
 	for flag in --kernel-range=0,1 --xen=x --active-domains=1 --verbose --s390hwsampbufsize=1; do
-		refuses 1 'is not supported: ' opcontrol $flag
+		refuses 1 'is not supported: ' opcontrol "$flag"
 	done
 	refuses 0 'Usage: opcontrol' opcontrol
 	refuses 0 'Usage: opcontrol' opcontrol '-?'

@@ -13,7 +13,7 @@
 keeps_the_previous_one()
 {
 	for name in first second third; do
-		oprof record -o data/ -- burn 100 $name
+		oprof record -o data/ -- burn 100 "$name"
 	done
 	has data 'comm == "third"'
 	has data.old 'comm == "second"'
@@ -35,7 +35,7 @@ replaces_only_recordings()
 	echo thesis >mixed/notes
 	cp -R precious empty.old
 	for path in precious file mixed empty .; do
-		exits 1 oprof record -o $path -- true
+		exits 1 oprof record -o "$path" -- true
 		said 'was left alone'
 	done
 	equal theses 4 "$(cat precious/samples file mixed/notes empty.old/samples | grep -c thesis)"
@@ -101,7 +101,7 @@ members()
 rotates_without_a_gap()
 {
 	oprof record --rotate 200ms -o series -- \
-		sh -c 'until [ "$(echo series.* | wc -w)" -ge 4 ]; do burn 50; done'
+		sh -c 'until ls | grep -c ^series | grep -qv "^[0-3]$"; do burn 50; done'
 	total=0
 	for member in $(members); do
 		exits 0 show_recording "$member" >/dev/null
@@ -110,8 +110,8 @@ rotates_without_a_gap()
 		lacks "$member" 'comm == "burn" && frames ~ /^\[unknown\]/'
 		total=$((total + $(samples "$member")))
 	done
-	[ $total -gt 100 ]
-	equal 'the sum of all' "$(cat $FS/stats/sample_stored)" $total
+	[ "$total" -gt 100 ]
+	equal 'the sum of all' "$(cat "$FS/stats/sample_stored")" "$total"
 }
 
 keeps_the_newest()
@@ -122,7 +122,7 @@ keeps_the_newest()
 	oprof record --rotate 100ms --keep 2 -o series -- sh -c '
 		while [ -d series.20200101-000000.000 ]; do burn 50; done; burn 300; touch finished'
 	equal members 2 "$(members | wc -l)"
-	[ ! finished -nt "$(members | tail -n 1)/samples" ]
+	equal 'what is newer than the last' '' "$(find finished -newer "$(members | tail -n 1)/samples")"
 	[ -e series.19990101-000000.000/notes ]
 }
 
@@ -157,8 +157,8 @@ records_in_the_background()
 	exits 0 oprof stop
 	said 'written to data'
 	has data 'comm == "second"'
-	equal samples "$(cat $FS/stats/sample_stored)" "$(samples data)"
-	equal reader none "$(field $FS/status reader)"
+	equal samples "$(cat "$FS/stats/sample_stored")" "$(samples data)"
+	equal reader none "$(field "$FS/status" reader)"
 	exits 1 oprof stop
 }
 

@@ -55,7 +55,7 @@ follows_a_cgroup()
 {
 	mkdir /sys/fs/cgroup/recorded
 	for path in /recorded /sys/fs/cgroup/recorded; do
-		oprof record --cgroup $path -- sh -c 'burn 100 outside
+		oprof record --cgroup "$path" -- sh -c 'burn 100 outside
 			echo $$ >/sys/fs/cgroup/recorded/cgroup.procs; burn 100 inside'
 		has oprof.data 'comm == "inside"'
 		lacks oprof.data 'comm == "outside"'
@@ -102,22 +102,23 @@ stacks_of()
 
 loads_the_drivers_files()
 {
-	echo TIMER:500000 >$FS/counters/0/event
-	echo page-faults:1 >$FS/counters/1/event
-	echo all >$FS/separate
-	echo 32 >$FS/backtrace_depth
-	cp "$(command -v burn)" "$(printf 'a b;c#\td\377')"
-	echo 1 >$FS/enable
-	./a\ b* 200
-	echo 0 >$FS/enable
+	echo TIMER:500000 >"$FS/counters/0/event"
+	echo page-faults:1 >"$FS/counters/1/event"
+	echo all >"$FS/separate"
+	echo 32 >"$FS/backtrace_depth"
+	odd=$(printf 'a b;c#\td\377')
+	cp "$(command -v burn)" "$odd"
+	echo 1 >"$FS/enable"
+	"./$odd" 200
+	echo 0 >"$FS/enable"
 	for file in profile stacks buffer; do
-		cat $FS/$file >$file
-		stacks_of $file >$file.rows
+		cat "$FS"/"$file" >"$file"
+		stacks_of "$file" >"$file".rows
 	done
 	grep -qF 'a b\073c#\011d\377' buffer.rows
 	diff buffer.rows profile.rows
 	diff buffer.rows stacks.rows
-	equal samples "$(cat $FS/stats/sample_stored)" "$(samples profile)"
+	equal samples "$(cat "$FS/stats/sample_stored")" "$(samples profile)"
 }
 
 check_tool "a command's whole tree is sampled, and nothing else" follows_the_whole_tree

@@ -13,15 +13,15 @@
 holds_every_sample()
 {
 	exits 0 oprof record -- burn 300
-	stored=$(cat $FS/stats/sample_stored)
+	stored=$(cat "$FS/stats/sample_stored")
 	said "$stored samples in"
 	equal 'the sum of the stacks' "$stored" "$(samples oprof.data)"
 	for name in sample_received sample_stored sample_filtered; do
-		equal $name "$(cat $FS/stats/$name)" "$(fact oprof.data $name)"
+		equal "$name" "$(cat "$FS/stats/$name")" "$(fact oprof.data "$name")"
 	done
-	event=$(field $FS/counters/0/status name)
+	event=$(field "$FS/counters/0/status" name)
 	for key in samples weight events source; do
-		equal $key "$(field $FS/counters/0/status $key)" "$(fact oprof.data "$event.$key")"
+		equal "$key" "$(field "$FS/counters/0/status" "$key")" "$(fact oprof.data "$event.$key")"
 	done
 	has oprof.data 'comm == "burn" && frames ~ /burn\+0x/'
 	equal command 'burn 300' "$(fact oprof.data command)"
@@ -42,15 +42,15 @@ takes_events_and_rates()
 
 leaves_out_what_the_driver_held()
 {
-	echo 1 >$FS/enable
+	echo 1 >"$FS/enable"
 	burn 100 earlier
-	echo 0 >$FS/enable
-	grep -q earlier $FS/profile
-	echo context-switches:1 >$FS/counters/2/event
-	echo 0 >$FS/counters/0/user
-	echo 0 >$FS/counters/0/enabled
-	echo 1 >$FS/filter/pid
-	echo 8 >$FS/backtrace_depth
+	echo 0 >"$FS/enable"
+	grep -q earlier "$FS/profile"
+	echo context-switches:1 >"$FS/counters/2/event"
+	echo 0 >"$FS/counters/0/user"
+	echo 0 >"$FS/counters/0/enabled"
+	echo 1 >"$FS/filter/pid"
+	echo 8 >"$FS/backtrace_depth"
 
 	oprof record -a -- burn 200
 	has oprof.data 'comm == "burn" && frames ~ /burn\+0x/'
@@ -59,21 +59,21 @@ leaves_out_what_the_driver_held()
 
 settings()
 {
-	(cd $FS && grep . counters/*/event counters/*/unit_mask counters/*/count \
+	(cd "$FS" && grep . counters/*/event counters/*/unit_mask counters/*/count \
 		counters/*/frequency counters/*/kernel counters/*/user counters/*/enabled \
 		counters/*/extra filter/* separate backtrace_depth ./*_size enable)
 }
 
 puts_settings_back()
 {
-	echo page-faults:77::0:1 >$FS/counters/0/event
-	echo 123 >$FS/counters/1/frequency
-	echo context-switches:5 >$FS/counters/3/event
-	echo 0 >$FS/counters/3/enabled
-	echo thread >$FS/separate
-	echo 9 >$FS/backtrace_depth
-	echo $$ >$FS/filter/pid
-	echo 0 >$FS/filter/cpus
+	echo page-faults:77::0:1 >"$FS/counters/0/event"
+	echo 123 >"$FS/counters/1/frequency"
+	echo context-switches:5 >"$FS/counters/3/event"
+	echo 0 >"$FS/counters/3/enabled"
+	echo thread >"$FS/separate"
+	echo 9 >"$FS/backtrace_depth"
+	echo $$ >"$FS/filter/pid"
+	echo 0 >"$FS/filter/cpus"
 	before=$(settings)
 
 	oprof record -e TIMER -e page-faults -F 50 --separate cpu --buffer-size 9999 -- true
@@ -87,10 +87,10 @@ puts_settings_back()
 quotes_the_refusal()
 {
 	exits 1 oprof record -e no-such-event -- touch ran
-	said "$(sed -n '$s/^[^]]*] [^:]*: //p' $FS/error_log)"
+	said "$(sed -n '$s/^[^]]*] [^:]*: //p' "$FS/error_log")"
 	said no-such-event
 	exits 1 oprof record -e TIMER:5 -- touch ran
-	said "$(sed -n '$s/^[^]]*] [^:]*: //p' $FS/error_log)"
+	said "$(sed -n '$s/^[^]]*] [^:]*: //p' "$FS/error_log")"
 	equal 'what is left' errors "$(ls -A)"
 }
 
@@ -101,9 +101,9 @@ names_the_reader()
 	exits 1 oprof record -o second -- touch ran
 	said "process $! "
 	said oprof
-	oprof status >status
-	grep -Eq "^state +running" status
-	grep -Eq "^reader +$! " status
+	oprof status >shown
+	grep -Eq "^state +running" shown
+	grep -Eq "^reader +$! " shown
 	kill $!
 	wait $!
 	[ ! -e ran ]
@@ -117,7 +117,7 @@ leaves_another_run_alone()
 	exits 1 oprof record -- true
 	said "process $(cat starter) "
 	is_sampling
-	grep -q theirs $FS/profile
+	grep -q theirs "$FS/profile"
 }
 
 returns_the_status()
@@ -127,7 +127,7 @@ returns_the_status()
 	exits 127 oprof record -- no-such-program
 	said 'cannot run no-such-program: No such file'
 	exits 126 oprof record -- /dev/null
-	equal output 'in -e' "$(echo in | oprof record -q sh -c 'echo "$(cat)" "$1"' sh -e)"
+	equal output '-x in' "$(echo in | oprof record -q xargs echo -x)"
 }
 
 hands_nothing_down()
@@ -191,8 +191,8 @@ needs_root()
 
 loads_and_mounts()
 {
-	umount $FS
-	rmdir $FS
+	umount "$FS"
+	rmdir "$FS"
 	[ ! -e /sys/module/oprof/initstate ] || rmmod oprof
 	oprof record -- burn 100
 	has oprof.data 'comm == "burn"'

@@ -9,7 +9,7 @@
 #include <sys/prctl.h>
 #include <time.h>
 
-static __attribute__((noipa)) void burn_a_while(void)
+static __attribute__((noinline)) void burn_a_while(void)
 {
 	for (unsigned int turns = 0; turns < 100000; turns++)
 		asm volatile("");
