@@ -42,6 +42,11 @@ void chunk_reserve(struct chunk_buffer *out, size_t size)
 	out->bytes = xreallocarray(out->bytes, out->capacity, 1);
 }
 
+void put_number(struct chunk_buffer *out, u64 value)
+{
+	cursor_close(out, encode_number(cursor_open(out), value));
+}
+
 void put_bytes(struct chunk_buffer *out, const void *bytes, size_t size)
 {
 	chunk_reserve(out, size);

@@ -18,7 +18,7 @@
 #define CHUNK_PAYLOAD_MAX	(1 << 20)
 /* A list moves on to a new chunk at this size, which bounds what one bad byte costs. */
 #define CHUNK_PAYLOAD_TARGET	16384
-#define NUMBER_SIZE_MAX		10
+#define CURSOR_ROOM		64
 
 enum chunk_type {
 	CHUNK_VERSION	= 1,
@@ -48,6 +48,7 @@ void chunk_reserve(struct chunk_buffer *out, size_t size);
 void chunk_begin(struct chunk_buffer *out, enum chunk_type type);
 /* Does nothing if no chunk is open. */
 void chunk_end(struct chunk_buffer *out);
+void put_number(struct chunk_buffer *out, u64 value);
 void put_bytes(struct chunk_buffer *out, const void *bytes, size_t size);
 void put_string(struct chunk_buffer *out, const char *text);
 
@@ -56,33 +57,39 @@ static inline bool chunk_has_room(const struct chunk_buffer *out)
 	return out->payload && out->size - out->payload < CHUNK_PAYLOAD_TARGET;
 }
 
-static inline void put_number(struct chunk_buffer *out, u64 value)
+/* The longest lists are written through a cursor, which is good for a few numbers. */
+static inline u8 *cursor_open(struct chunk_buffer *out)
 {
-	u8 *next;
-
-	if (out->capacity - out->size < NUMBER_SIZE_MAX)
-		chunk_reserve(out, NUMBER_SIZE_MAX);
-	for (next = out->bytes + out->size; value >= 0x80; value >>= 7)
-		*next++ = value | 0x80;
-	*next++ = value;
-	out->size = next - out->bytes;
+	if (out->capacity - out->size < CURSOR_ROOM)
+		chunk_reserve(out, CURSOR_ROOM);
+	return out->bytes + out->size;
 }
 
-static inline void put_signed(struct chunk_buffer *out, s64 value)
+static inline void cursor_close(struct chunk_buffer *out, const u8 *cursor)
 {
-	put_number(out, (u64)value << 1 ^ (value < 0 ? ~0ULL : 0));
+	out->size = cursor - out->bytes;
 }
 
-/* The weight is left out when it follows from the period of the count before. */
-static inline void put_count(struct chunk_buffer *out, u64 samples, u64 weight)
+static inline u8 *encode_number(u8 *cursor, u64 value)
 {
-	bool implied = weight == samples * out->period;
+	for (; value >= 0x80; value >>= 7)
+		*cursor++ = value | 0x80;
+	*cursor++ = value;
+	return cursor;
+}
 
-	put_number(out, samples << 1 | !implied);
-	if (implied)
-		return;
-	put_number(out, weight);
-	out->period = samples ? weight / samples : 0;
+static inline u64 zigzag(s64 value)
+{
+	return (u64)value << 1 ^ (value < 0 ? ~0ULL : 0);
+}
+
+/* The weight is left out when it follows from the @period of the count before. */
+static inline u8 *encode_count(u8 *cursor, u64 *period, u64 samples, u64 weight)
+{
+	if (weight == samples * *period)
+		return encode_number(cursor, samples << 1);
+	*period = samples ? weight / samples : 0;
+	return encode_number(encode_number(cursor, samples << 1 | 1), weight);
 }
 
 /* A chunk being read. Reading beyond its end gives zeroes and sets @malformed. */

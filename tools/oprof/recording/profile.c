@@ -104,6 +104,9 @@ u32 profile_add_place(struct profile *profile, struct profile_place place)
 			return i;
 	}
 	hash_add(&profile->place_index, hash, profile->nr_places);
+	profile->first_stacks = array_make_room(profile->first_stacks, profile->nr_places,
+						sizeof(*profile->first_stacks));
+	profile->first_stacks[profile->nr_places] = 0;
 	*array_push(profile->places, profile->nr_places) = place;
 	return profile->nr_places - 1;
 }
@@ -130,22 +133,17 @@ u32 profile_add_context(struct profile *profile, const struct profile_context *c
 	return profile->nr_contexts - 1;
 }
 
-u32 profile_add_stack(struct profile *profile, u32 context, const u32 *places, u32 depth)
+static inline bool same_stack(const struct profile *profile, u32 position, u32 context,
+			      const u32 *places, u32 depth)
 {
-	u32 hash = context;
+	const struct profile_stack *stack = &profile->stacks[position];
 
-	for (u32 i = 0; i < depth; i++)
-		hash = hash_mix(hash, places[i]);
+	return stack->context == context && stack->depth == depth &&
+	       !memcmp(profile_frames(profile, stack), places, depth * sizeof(*places));
+}
 
-	hash_for_each_match(&profile->stack_index, hash, i) {
-		const struct profile_stack *known = &profile->stacks[i];
-		const u32 *frames = profile_frames(profile, known);
-
-		if (known->context == context && known->depth == depth && frames[0] == places[0] &&
-		    (depth == 1 || !memcmp(frames, places, depth * sizeof(*places))))
-			return i;
-	}
-	hash_add(&profile->stack_index, hash, profile->nr_stacks);
+static u32 push_stack(struct profile *profile, u32 context, const u32 *places, u32 depth)
+{
 	*array_push(profile->stacks, profile->nr_stacks) = (struct profile_stack){
 		.context = context,
 		.depth = depth,
@@ -154,6 +152,37 @@ u32 profile_add_stack(struct profile *profile, u32 context, const u32 *places, u
 	for (u32 i = 0; i < depth; i++)
 		*array_push(profile->frames, profile->nr_frames) = places[i];
 	return profile->nr_stacks - 1;
+}
+
+static noinline u32 add_later_stack(struct profile *profile, u32 context, const u32 *places,
+				    u32 depth)
+{
+	u32 hash = context, first = profile->first_stacks[places[0]] - 1;
+
+	if (same_stack(profile, first, context, places, depth))
+		return first;
+
+	for (u32 i = 0; i < depth; i++)
+		hash = hash_mix(hash, places[i]);
+	hash_for_each_match(&profile->stack_index, hash, i)
+		if (same_stack(profile, i, context, places, depth))
+			return i;
+	hash_add(&profile->stack_index, hash, profile->nr_stacks);
+	return push_stack(profile, context, places, depth);
+}
+
+u32 profile_add_stack(struct profile *profile, u32 context, const u32 *places, u32 depth)
+{
+	u32 *first = &profile->first_stacks[places[0]];
+
+	if (!*first) {
+		*first = profile->nr_stacks + 1;
+		return push_stack(profile, context, places, depth);
+	}
+	if (depth == 1 && profile->stacks[*first - 1].depth == 1 &&
+	    profile->stacks[*first - 1].context == context)
+		return *first - 1;
+	return add_later_stack(profile, context, places, depth);
 }
 
 void profile_free(struct profile *profile)
@@ -178,6 +207,7 @@ void profile_free(struct profile *profile)
 	free(profile->contexts);
 	free(profile->stacks);
 	free(profile->frames);
+	free(profile->first_stacks);
 	free(profile->directories);
 
 	hash_free(&profile->event_index);

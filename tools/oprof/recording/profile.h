@@ -133,7 +133,13 @@ struct profile {
 	bool samples_estimated;	/* an input had only weights, as "stacks" does */
 
 	struct hash_index event_index, stat_index, image_index, symbol_index;
-	struct hash_index place_index, context_index, stack_index;
+	struct hash_index place_index, context_index;
+	/*
+	 * Most places end just one stack. So each place knows its first, as a position
+	 * plus one, and only the others need to be in the index.
+	 */
+	u32 *first_stacks;
+	struct hash_index stack_index;
 };
 
 /* A stack's places, innermost first. */

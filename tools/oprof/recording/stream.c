@@ -128,16 +128,10 @@ static const char *decode_symbol(struct stream *stream, const struct oprof_symbo
 	return NULL;
 }
 
-/* Records of one task tend to come together, so the last key is remembered. */
-static inline u32 place_context(struct stream *stream, const struct oprof_sample_key *key)
+static noinline u32 place_new_context(struct stream *stream, const struct oprof_sample_key *key)
 {
-	struct oprof_sample_key wanted = *key;
 	struct profile_context context;
 	struct definition *event;
-
-	wanted.depth = 0;
-	if (stream->last_context != UNPLACED && !memcmp(&wanted, &stream->last_key, sizeof(wanted)))
-		return stream->last_context;
 
 	event = lookup(&stream->tables[EVENTS], key->event);
 	if (!event)
@@ -153,9 +147,17 @@ static inline u32 place_context(struct stream *stream, const struct oprof_sample
 		.tid = key->tid,
 	};
 	memcpy(context.comm, key->comm, sizeof(context.comm));
-	stream->last_key = wanted;
+	stream->last_key = *key;
 	stream->last_context = profile_add_context(stream->profile, &context);
 	return stream->last_context;
+}
+
+/* Records of one task tend to come together, so the last key is remembered. */
+static inline u32 place_context(struct stream *stream, const struct oprof_sample_key *key)
+{
+	if (stream->last_context != UNPLACED && !memcmp(key, &stream->last_key, sizeof(*key)))
+		return stream->last_context;
+	return place_new_context(stream, key);
 }
 
 static void place_in_kernel(struct stream *stream, u64 frame, struct profile_place *place)

@@ -97,7 +97,7 @@ static void put_images(struct chunk_buffer *out, const struct profile *profile, 
 		put_string(out, image->name);
 		put_number(out, image->kind);
 		put_number(out, image->file_size);
-		put_signed(out, image->mtime_sec);
+		put_number(out, zigzag(image->mtime_sec));
 		put_number(out, image->mtime_nsec);
 		put_number(out, image->pid);
 		put_number(out, image->ns_pid);
@@ -119,16 +119,18 @@ static void put_symbols(struct chunk_buffer *out, const struct profile *profile,
 
 static void put_places(struct chunk_buffer *out, const struct profile *profile, u32 *id)
 {
-	for (; *id < profile->nr_places; ++*id) {
-		const struct profile_place *place = &profile->places[*id];
-		bool has_symbol = place->symbol != PROFILE_NO_SYMBOL;
+	for (u32 i = *id; i < profile->nr_places; i++) {
+		struct profile_place place = profile->places[i];
+		bool has_symbol = place.symbol != PROFILE_NO_SYMBOL;
+		u8 *cursor;
 
-		next_entry(out, CHUNK_PLACES, *id);
-		put_number(out, (u64)place->image << 1 | has_symbol);
+		next_entry(out, CHUNK_PLACES, i);
+		cursor = encode_number(cursor_open(out), (u64)place.image << 1 | has_symbol);
 		if (has_symbol)
-			put_number(out, place->symbol);
-		put_number(out, place->offset + 1);
+			cursor = encode_number(cursor, place.symbol);
+		cursor_close(out, encode_number(cursor, place.offset + 1));
 	}
+	*id = profile->nr_places;
 	chunk_end(out);
 }
 
@@ -200,14 +202,16 @@ static void put_stacks(struct writer *writer, struct progress *written)
 	for (u32 i = 0; i < count; i++) {
 		const struct profile_stack *stack = &profile->stacks[first + i];
 		s64 place = profile_frames(profile, stack)[0];
+		u32 caller = callers[i];
+		u8 *cursor;
 
 		if (next_entry(out, CHUNK_STACKS, first + i))
 			last_place = 0;
-		put_number(out, (u64)stack->context << 1 | !!callers[i]);
-		if (callers[i])
-			put_number(out, callers[i] - 1);
-		put_signed(out, place - last_place);
-		put_count(out, stack->samples, stack->weight);
+		cursor = encode_number(cursor_open(out), (u64)stack->context << 1 | !!caller);
+		if (caller)
+			cursor = encode_number(cursor, caller - 1);
+		cursor = encode_number(cursor, zigzag(place - last_place));
+		cursor_close(out, encode_count(cursor, &out->period, stack->samples, stack->weight));
 		last_place = place;
 	}
 	chunk_end(out);
@@ -233,13 +237,14 @@ static void put_news(struct writer *writer, struct progress *written, bool finis
 void writer_count(struct writer *writer, u32 stack, u64 samples, u64 weight)
 {
 	struct chunk_buffer *out = &writer->counts;
+	u8 *cursor;
 
 	if (stack >= writer->written.stacks)
 		return;
 	if (!chunk_has_room(out))
 		chunk_begin(out, CHUNK_COUNTS);
-	put_number(out, stack);
-	put_count(out, samples, weight);
+	cursor = encode_number(cursor_open(out), stack);
+	cursor_close(out, encode_count(cursor, &out->period, samples, weight));
 }
 
 static int write_out(struct writer *writer, int fd, struct progress *written)
@@ -315,7 +320,7 @@ static bool worth_rewriting(const struct writer *writer, bool finished)
 	u64 stale = writer->written.stale_bytes + writer->counts.size;
 
 	if (finished)
-		return !writer->written.stacks || stale > live / 4;
+		return !writer->written.stacks || stale > live / 2;
 	return stale > 4 * live + STALE_ALLOWANCE;
 }
 

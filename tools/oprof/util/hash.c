@@ -4,7 +4,9 @@
 #include "util/alloc.h"
 #include "util/hash.h"
 
-#define FIRST_SIZE 64
+#define FIRST_SIZE	64
+/* Below this, growing in big steps saves more in rehashing than it wastes. */
+#define LARGE_SIZE	65536
 
 u32 hash_bytes(const void *bytes, size_t size)
 {
@@ -35,10 +37,10 @@ static void place(struct hash_slot *slots, u32 mask, struct hash_slot slot)
 	slots[probe] = slot;
 }
 
-static void grow(struct hash_index *index)
+static noinline void grow(struct hash_index *index)
 {
 	size_t old_size = index->slots ? (size_t)index->mask + 1 : 0;
-	size_t size = old_size ? 2 * old_size : FIRST_SIZE;
+	size_t size = old_size * (old_size < LARGE_SIZE ? 4 : 2) ?: FIRST_SIZE;
 	struct hash_slot *slots = xcalloc(size, sizeof(*slots));
 
 	for (size_t i = 0; i < old_size; i++)
