@@ -96,27 +96,37 @@ void oprof_snapshots_collect(unsigned int cpu)
 	}
 }
 
+static void mark_mappings(const struct oprof_mappings_record *record, unsigned long *used)
+{
+	u32 i;
+
+	for (i = 0; i < record->count; i++)
+		__set_bit(OPROF_FRAME_IMAGE(record->mappings[i].frame), used);
+}
+
+static void mark_snapshot(const struct oprof_snapshot_record *record, unsigned long *used)
+{
+	u32 i;
+
+	for (i = 0; i < record->key.depth; i++)
+		__set_bit(OPROF_FRAME_IMAGE(record->frames[i]), used);
+}
+
 void oprof_snapshots_mark_images(unsigned long *used)
 {
-	struct oprof_snapshot_record *snapshot;
-	struct oprof_mappings_record *mappings;
 	struct oprof_record *record;
 	struct oprof_ring *ring;
 	unsigned int cpu;
-	u32 at, i;
+	u32 at;
 
 	for_each_cpu(cpu, &ring_cpus) {
 		ring = per_cpu(rings, cpu);
+		bitmap_or(used, used, ring->in_force, OPROF_IMAGES_MAX);
 		for (at = ring->tail; (record = next_record(ring, &at, ring->named));) {
-			snapshot = (void *)record;
-			mappings = (void *)record;
 			if (record->type == OPROF_RECORD_SNAPSHOT)
-				for (i = 0; i < snapshot->key.depth; i++)
-					__set_bit(OPROF_FRAME_IMAGE(snapshot->frames[i]), used);
+				mark_snapshot((void *)record, used);
 			else if (record->type == OPROF_RECORD_MAPPINGS)
-				for (i = 0; i < mappings->count; i++)
-					__set_bit(OPROF_FRAME_IMAGE(mappings->mappings[i].frame),
-						  used);
+				mark_mappings((void *)record, used);
 		}
 	}
 }
@@ -154,6 +164,10 @@ static size_t take_record(struct oprof_ring *ring, void *to)
 
 	while (!size && ring->tail != ring->named) {
 		record = oprof_ring_at(ring, ring->tail);
+		if (record->type == OPROF_RECORD_MAPPINGS) {
+			bitmap_zero(ring->in_force, OPROF_IMAGES_MAX);
+			mark_mappings((void *)record, ring->in_force);
+		}
 		if (record->type != OPROF_RECORD_PADDING) {
 			size = record->size;
 			memcpy(to, oprof_ring_at(ring, ring->tail), size);

@@ -3,6 +3,7 @@
 #ifndef _OPROF_RING_H
 #define _OPROF_RING_H
 
+#include "image.h"
 #include "mapping.h"
 
 /* Fills the end of the ring when a record does not fit there, or voids one. */
@@ -17,6 +18,7 @@
  * @called: the value of @head when the CPU last called the worker
  * @busy: being written to, so an NMI must stay out
  * @described: the address space that the last mappings record is true of
+ * @in_force: the images of the mappings record that the reader took last
  * @data: the records, none of which wraps
  */
 struct oprof_ring {
@@ -27,6 +29,7 @@ struct oprof_ring {
 	u32 called;
 	bool busy;
 	struct oprof_space described;
+	DECLARE_BITMAP(in_force, OPROF_IMAGES_MAX);
 	u8 data[] __aligned(8);
 };
 
