@@ -43,9 +43,6 @@ bool oprof_filter_admits_current(void)
 {
 	bool admitted;
 
-	if (!oprof_filter_on_tasks())
-		return true;
-
 	rcu_read_lock();
 	admitted = (!cgroup || task_under_cgroup_hierarchy(current, cgroup)) &&
 		   (!process || descends_from_process(current));
@@ -160,8 +157,10 @@ static int cpus_store(const struct oprof_node *node, char *text, struct oprof_wh
 	if (!zalloc_cpumask_var(&list, GFP_KERNEL))
 		return -ENOMEM;
 
-	if (strcmp(text, "all") && (cpulist_parse(text, list) || cpumask_empty(list) ||
-				    !cpumask_subset(list, cpu_possible_mask)))
+	/* cpulist_parse() would ignore all but the first line. */
+	if (strcmp(text, "all") &&
+	    (strchr(text, '\n') || cpulist_parse(text, list) || cpumask_empty(list) ||
+	     !cpumask_subset(list, cpu_possible_mask)))
 		err = oprof_fail(why, -EINVAL,
 				 "\"%.40s\" is not a list of this machine's CPUs: write some of %*pbl, or all",
 				 text, cpumask_pr_args(cpu_possible_mask));
