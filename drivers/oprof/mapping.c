@@ -8,7 +8,6 @@
 #include "arch/unwind.h"
 #include "image.h"
 #include "mapping.h"
-#include "stats.h"
 
 /* How many VMAs one sample may visit. */
 #define VMAS_MAX	4096
@@ -30,28 +29,13 @@ static bool writer_active(unsigned int seq)
 }
 
 /**
- * oprof_lookup_begin() - prepare to resolve addresses of the current task
- * @lookup: set up here; pass it to oprof_lookup_end() afterwards
- * @spaces: this context's cache
- * @stats: this context's statistics
- * @may_lock: see &struct oprof_lookup
+ * oprof_space_renew() - empty a slot of the cache, and give it to the current task
+ * @space: the slot
  *
  * Context: Interrupts off, NMI included.
  */
-void oprof_lookup_begin(struct oprof_lookup *lookup, struct oprof_space *spaces,
-			u32 *stats, bool may_lock)
+void oprof_space_renew(struct oprof_space *space)
 {
-	struct oprof_space *space = oprof_current_space(spaces);
-
-	*lookup = (struct oprof_lookup) {
-		.space = space,
-		.stats = stats,
-		.may_lock = may_lock,
-	};
-	rcu_read_lock();
-	if (oprof_space_is_valid(space))
-		return;
-
 	space->task = oprof_current_id();
 	space->seq = oprof_mm_seq(current->mm);
 	/* Pairs with the mmap lock's release: see the VMAs that go with @seq. */
@@ -61,14 +45,6 @@ void oprof_lookup_begin(struct oprof_lookup *lookup, struct oprof_space *spaces,
 	/* What we learn during a write is good for this sample only. */
 	if (writer_active(space->seq))
 		oprof_space_invalidate(space);
-}
-
-/* Context: Interrupts off, NMI included. */
-void oprof_lookup_end(struct oprof_lookup *lookup)
-{
-	if (lookup->locked)
-		mmap_read_unlock(current->mm);
-	rcu_read_unlock();
 }
 
 /* Make it safe to walk the tree of VMAs. */
@@ -122,7 +98,7 @@ static int read_stable_area(struct oprof_lookup *lookup, unsigned long address,
 	int err = read_area(address, area);
 	struct area again;
 
-	if (lookup->locked)
+	if (!OPROF_LOCKLESS_VMAS)
 		return err;
 
 	/* Pairs with the writer's barriers around the count and in the tree. */
@@ -207,7 +183,7 @@ static int range_by_vma(struct oprof_lookup *lookup, unsigned long address,
 	err = enter_tree(lookup) ?: read_stable_area(lookup, address, &area);
 	if (err)
 		return err;
-	lookup->stats[lookup->locked ? OPROF_STAT_PATH_LOCKED : OPROF_STAT_PATH_LOCKLESS]++;
+	lookup->stats[OPROF_LOCKLESS_VMAS ? OPROF_STAT_PATH_LOCKLESS : OPROF_STAT_PATH_LOCKED]++;
 	if (!area.executable)
 		return -ENOENT;
 
@@ -272,7 +248,7 @@ static int range_by_page(struct oprof_lookup *lookup, unsigned long address,
 }
 
 /**
- * oprof_lookup_range() - find the code around a user address
+ * oprof_lookup_uncached() - find the code around a user address, and cache it
  * @lookup: from oprof_lookup_begin()
  * @address: in the current task
  *
@@ -281,21 +257,13 @@ static int range_by_page(struct oprof_lookup *lookup, unsigned long address,
  * no code there, -EBUSY if there is no telling, -ENOSPC if there are too many
  * images, -EAGAIN if it cannot be done from NMI.
  */
-const struct oprof_range *oprof_lookup_range(struct oprof_lookup *lookup,
-					     unsigned long address)
+const struct oprof_range *oprof_lookup_uncached(struct oprof_lookup *lookup,
+						unsigned long address)
 {
 	struct oprof_space *space = lookup->space;
-	const struct oprof_range *cached = oprof_space_find(space, address);
-	struct oprof_range *range;
-	int err;
+	struct oprof_range *range = &space->ranges[space->filled % OPROF_SPACE_RANGES];
+	int err = range_by_vma(lookup, address, range);
 
-	if (cached) {
-		lookup->stats[OPROF_STAT_PATH_CACHED]++;
-		return cached;
-	}
-
-	range = &space->ranges[space->filled % OPROF_SPACE_RANGES];
-	err = range_by_vma(lookup, address, range);
 	if (err == -EBUSY)
 		err = range_by_page(lookup, address, range);
 	if (err)
@@ -314,7 +282,7 @@ const struct oprof_range *oprof_lookup_range(struct oprof_lookup *lookup,
  * @max: how many fit
  *
  * Context: Interrupts off, NMI included.
- * Return: how many there are, or an error as from oprof_lookup_range().
+ * Return: how many there are, or an error as from oprof_lookup_uncached().
  */
 int oprof_lookup_all(struct oprof_lookup *lookup, struct oprof_mapping *mappings,
 		     unsigned int max)
@@ -357,7 +325,7 @@ int oprof_lookup_all(struct oprof_lookup *lookup, struct oprof_mapping *mappings
  * @top: the result
  *
  * Context: Interrupts off, NMI included.
- * Return: 0, or an error as from oprof_lookup_range().
+ * Return: 0, or an error as from oprof_lookup_uncached().
  */
 int oprof_lookup_stack_top(struct oprof_lookup *lookup, unsigned long sp,
 			   unsigned long *top)

@@ -16,6 +16,7 @@
 #include <linux/oprof.h>
 
 #include "compat.h"
+#include "stats.h"
 
 #define OPROF_SPACES		16
 #define OPROF_SPACE_RANGES	8
@@ -106,14 +107,45 @@ oprof_space_find(const struct oprof_space *space, unsigned long address)
 	return NULL;
 }
 
-void oprof_lookup_begin(struct oprof_lookup *lookup, struct oprof_space *spaces,
-			u32 *stats, bool may_lock);
-void oprof_lookup_end(struct oprof_lookup *lookup);
-const struct oprof_range *oprof_lookup_range(struct oprof_lookup *lookup,
-					     unsigned long address);
+void oprof_space_renew(struct oprof_space *space);
+const struct oprof_range *oprof_lookup_uncached(struct oprof_lookup *lookup,
+						unsigned long address);
 int oprof_lookup_all(struct oprof_lookup *lookup, struct oprof_mapping *mappings,
 		     unsigned int max);
 int oprof_lookup_stack_top(struct oprof_lookup *lookup, unsigned long sp,
 			   unsigned long *top);
+
+/* @spaces and @stats are those of the context that we are in. */
+static __always_inline void oprof_lookup_begin(struct oprof_lookup *lookup,
+					       struct oprof_space *spaces, u32 *stats,
+					       bool may_lock)
+{
+	lookup->space = oprof_current_space(spaces);
+	lookup->stats = stats;
+	lookup->may_lock = may_lock;
+	lookup->locked = false;
+	rcu_read_lock();
+	if (!oprof_space_is_valid(lookup->space))
+		oprof_space_renew(lookup->space);
+}
+
+static __always_inline void oprof_lookup_end(struct oprof_lookup *lookup)
+{
+	if (!OPROF_LOCKLESS_VMAS && lookup->locked)
+		mmap_read_unlock(current->mm);
+	rcu_read_unlock();
+}
+
+/* Find the code around @address. The result is as from oprof_lookup_uncached(). */
+static __always_inline const struct oprof_range *
+oprof_lookup_range(struct oprof_lookup *lookup, unsigned long address)
+{
+	const struct oprof_range *range = oprof_space_find(lookup->space, address);
+
+	if (unlikely(!range))
+		return oprof_lookup_uncached(lookup, address);
+	lookup->stats[OPROF_STAT_PATH_CACHED]++;
+	return range;
+}
 
 #endif /* _OPROF_MAPPING_H */

@@ -17,21 +17,33 @@
 #define CYCLES_PER_SEC		1000000000
 #define EVENTS_PER_SEC		30000000
 
-/*
- * Context: As overflow(). The interrupt was late, or perf changed the period
- * half-way. Weigh the sample with the whole periods that really went by.
- */
-static noinline void unusual_overflow(struct perf_event *counter, u64 period,
-				      struct pt_regs *regs)
+/* The interrupt was delayed, or perf changed the period half-way. */
+static __always_inline bool is_late(const struct oprof_source *source,
+				    struct perf_event *counter, u64 period)
+{
+	return (s64)(local64_read(&counter->count) - source->weighed) >= (s64)(2 * period);
+}
+
+/* Context: Interrupts off, NMI included. */
+static noinline void any_overflow(struct perf_event *counter, u64 period, struct pt_regs *regs)
 {
 	struct oprof_source *source = counter->overflow_handler_context;
-	s64 elapsed = local64_read(&counter->count) - source->weighed;
 
-	if (counter->hw.interrupts == THROTTLED)
+	if (unlikely(!READ_ONCE(source->armed)))
+		return;
+	if (unlikely(counter->hw.interrupts == THROTTLED))
 		source->throttled++;
-	if (period && elapsed >= (s64)(2 * period))
-		period *= div64_u64(elapsed, period);
+	/* Weigh the sample with the whole periods that really went by. */
+	if (unlikely(is_late(source, counter, period)) && period)
+		period *= div64_u64(local64_read(&counter->count) - source->weighed, period);
 	source->weighed += period;
+
+	if (!in_nmi()) {
+		if (unlikely(!source->arrival))
+			WRITE_ONCE(source->arrival, "irq");
+		if (oprof_sample_try_plain(source, false, regs, period))
+			return;
+	}
 	oprof_sample_take(source, regs, period);
 }
 
@@ -40,22 +52,14 @@ static void overflow(struct perf_event *counter, struct perf_sample_data *data,
 		     struct pt_regs *regs)
 {
 	struct oprof_source *source = counter->overflow_handler_context;
-	u64 period = data->period, weighed;
+	u64 period = data->period;
 
-	/* Pairs with the release in pmu_arm(). */
-	if (unlikely(!smp_load_acquire(&source->armed)))
-		return;
-	if (!in_nmi() && !source->arrival)
-		WRITE_ONCE(source->arrival, "irq");
-
-	weighed = source->weighed + period;
-	if (unlikely((s64)(local64_read(&counter->count) - weighed) >= (s64)period ||
-		     counter->hw.interrupts == THROTTLED)) {
-		unusual_overflow(counter, period, regs);
-		return;
-	}
-	source->weighed = weighed;
-	oprof_sample_take(source, regs, period);
+	if (likely(in_nmi() && counter->hw.interrupts != THROTTLED &&
+		   !is_late(source, counter, period) &&
+		   oprof_sample_try_plain(source, true, regs, period)))
+		source->weighed += period;
+	else
+		any_overflow(counter, period, regs);
 }
 
 /* Context: A page fault or the scheduler, with preemption off. */
@@ -65,7 +69,7 @@ static void software_overflow(struct perf_event *counter, struct perf_sample_dat
 	unsigned long flags;
 
 	local_irq_save(flags);
-	overflow(counter, data, regs);
+	any_overflow(counter, data->period, regs);
 	local_irq_restore(flags);
 }
 
@@ -184,13 +188,11 @@ static bool pmu_read(struct oprof_source *source, struct oprof_tally *tally)
 	return READ_ONCE(counter->state) != PERF_EVENT_STATE_ERROR;
 }
 
-static void pmu_arm(struct oprof_source *source)
+static void pmu_prepare(struct oprof_source *source)
 {
 	pmu_read(source, &source->harvested);
 	source->armed_at = source->harvested.events;
 	source->weighed = source->armed_at;
-	/* The counter is already running; pairs with the acquire in overflow(). */
-	smp_store_release(&source->armed, true);
 }
 
 static void pmu_close(struct oprof_source *source)
@@ -203,7 +205,7 @@ const struct oprof_source_ops *oprof_pmu_ops(void)
 {
 	static const struct oprof_source_ops ops = {
 		.open = pmu_open,
-		.arm = pmu_arm,
+		.prepare = pmu_prepare,
 		.read = pmu_read,
 		.close = pmu_close,
 	};

@@ -4,56 +4,34 @@
 
 #include "backtrace.h"
 #include "filter.h"
-#include "frame.h"
 #include "sample.h"
-#include "sampler.h"
 #include "settings.h"
 #include "snapshot.h"
-#include "source.h"
-
-/*
- * Everything here runs with interrupts off, and may run in NMI unless it says
- * otherwise. The settings do not change during a run.
- */
 
 static __always_inline struct oprof_context *this_context(struct oprof_sampler *sampler)
 {
 	return in_nmi() ? &sampler->nmi : &sampler->irq;
 }
 
-static __always_inline void start_key(union oprof_key *key, const struct oprof_source *source,
-				      bool user)
+static noinline void commit_past_limit(struct oprof_sampler *sampler, struct oprof_batch *batch,
+				       const struct oprof_sample *sample)
 {
-	const struct task_struct *task = current;
-
-	/* The kernel pads a name with zeroes. The worker ends one torn by a rename. */
-	__builtin_memcpy(&key->word[0], task->comm, sizeof(u64));
-	__builtin_memcpy(&key->word[1], task->comm + sizeof(u64), sizeof(u64));
-	key->word[2] = !user && is_idle_task(task) ? source->idle_tag : source->tag;
-	key->word[3] = 0;
+	if (batch->table.limit < batch->table.size) {
+		batch->table.limit = batch->table.size;
+		irq_work_queue(&sampler->call_worker);
+		if (oprof_table_add(&batch->table, &sample->key, sample->frames, 1, sample->weight,
+				    OPROF_TABLE_START))
+			return;
+	}
+	batch->stats[OPROF_STAT_LOST_OVERFLOW]++;
 }
 
-static noinline void call_worker(struct oprof_sampler *sampler, struct oprof_batch *batch)
+static __always_inline void commit(struct oprof_sampler *sampler, struct oprof_batch *batch,
+				   const struct oprof_sample *sample)
 {
-	batch->watershed = U32_MAX;
-	irq_work_queue(&sampler->call_worker);
-}
-
-static __always_inline void account_add(struct oprof_sampler *sampler,
-					struct oprof_batch *batch, bool added)
-{
-	if (unlikely(!added))
-		batch->stats[OPROF_STAT_LOST_OVERFLOW]++;
-	if (unlikely(batch->table.used > batch->watershed))
-		call_worker(sampler, batch);
-}
-
-static void commit(struct oprof_sampler *sampler, struct oprof_batch *batch,
-		   const struct oprof_sample *sample)
-{
-	account_add(sampler, batch,
-		    oprof_table_add(&batch->table, &sample->key, sample->frames, 1,
-				    sample->weight, OPROF_TABLE_START));
+	if (unlikely(!oprof_table_add(&batch->table, &sample->key, sample->frames, 1,
+				      sample->weight, OPROF_TABLE_START)))
+		commit_past_limit(sampler, batch, sample);
 }
 
 /* End @sample with a user frame that has no name, and count the @cause. */
@@ -82,9 +60,10 @@ static enum oprof_stat cause_of(int err)
 }
 
 /* Return 0, 1 if the sample has left as a snapshot, or -EAGAIN. */
-static int add_user_callers(struct oprof_sampler *sampler, struct oprof_context *context,
-			    struct oprof_lookup *lookup, struct oprof_sample *sample,
-			    struct pt_regs *regs)
+static __always_inline int add_user_callers(struct oprof_sampler *sampler,
+					    struct oprof_context *context,
+					    struct oprof_lookup *lookup,
+					    struct oprof_sample *sample, struct pt_regs *regs)
 {
 	int err = -EBUSY;
 
@@ -107,9 +86,9 @@ static int add_user_callers(struct oprof_sampler *sampler, struct oprof_context 
  * Add the user frames from @pc up, and commit @sample. Without @regs there is no
  * going beyond @pc. Return false, with @sample as it was, if NMI cannot do it.
  */
-static bool finish(struct oprof_sampler *sampler, struct oprof_context *context,
-		   struct oprof_sample *sample, unsigned long pc, struct pt_regs *regs,
-		   bool may_lock)
+static __always_inline bool finish(struct oprof_sampler *sampler, struct oprof_context *context,
+				   struct oprof_sample *sample, unsigned long pc,
+				   struct pt_regs *regs, bool may_lock)
 {
 	struct oprof_sample_key *key = &sample->key.field;
 	struct oprof_batch *batch = context->batch;
@@ -144,8 +123,8 @@ static bool finish(struct oprof_sampler *sampler, struct oprof_context *context,
 }
 
 /* Context: NMI. */
-static void defer(struct oprof_sampler *sampler, struct oprof_sample *sample,
-		  struct pt_regs *regs)
+static noinline void defer(struct oprof_sampler *sampler, struct oprof_sample *sample,
+			   struct pt_regs *regs)
 {
 	struct oprof_batch *batch = sampler->nmi.batch;
 	unsigned int head = sampler->deferred_head;
@@ -235,8 +214,15 @@ static struct pt_regs *add_kernel_frames(struct oprof_context *context,
 	return user_regs;
 }
 
-static noinline void take_in_full(const struct oprof_source *source, struct pt_regs *regs,
-				  u64 weight)
+/**
+ * oprof_sample_take() - record that @source interrupted @regs
+ * @source: an armed source of this CPU
+ * @regs: the interrupted context
+ * @weight: the events that this sample stands for
+ *
+ * Context: Interrupts off, NMI included.
+ */
+void oprof_sample_take(const struct oprof_source *source, struct pt_regs *regs, u64 weight)
 {
 	struct oprof_sampler *sampler = source->sampler;
 	struct oprof_context *context = this_context(sampler);
@@ -244,14 +230,18 @@ static noinline void take_in_full(const struct oprof_source *source, struct pt_r
 	struct oprof_batch *batch = context->batch;
 	bool user = user_mode(regs);
 
-	/* Skid carries an overflow across the boundary that the PMU filters at. */
-	if (!source->wanted[user] || !oprof_filter_admits_current()) {
+	/* Skid carried a user-mode event into the kernel: charge it to the way in. */
+	if (unlikely(!user && !source->wanted[false]) && source->skids && entry_regs()) {
+		regs = task_pt_regs(current);
+		user = true;
+	}
+	if (!source->wanted[user] || (source->filtered && !oprof_filter_admits_current())) {
 		oprof_sample_drop(source, OPROF_STAT_FILTERED);
 		return;
 	}
 
 	batch->stats[OPROF_STAT_RECEIVED]++;
-	start_key(&sample->key, source, user);
+	oprof_sample_start_key(&sample->key, source, user);
 	sample->key.field.depth = 0;
 	sample->weight = weight;
 	if (sample->key.field.flags & OPROF_SAMPLE_THREAD) {
@@ -272,56 +262,6 @@ static noinline void take_in_full(const struct oprof_source *source, struct pt_r
 	else if (!finish(sampler, context, sample, instruction_pointer(regs), regs,
 			 !in_nmi() && !source->in_scheduler))
 		defer(sampler, sample, regs);
-}
-
-/**
- * oprof_sample_take() - record that @source interrupted @regs
- * @source: an armed source of this CPU
- * @regs: the interrupted context
- * @weight: the events that this sample stands for
- *
- * The usual sample is one frame, in the kernel or in a cached range, and is done
- * here without a call.
- *
- * Context: Interrupts off, NMI included.
- */
-void oprof_sample_take(const struct oprof_source *source, struct pt_regs *regs, u64 weight)
-{
-	struct oprof_sampler *sampler = source->sampler;
-	struct oprof_context *context = this_context(sampler);
-	unsigned long pc = instruction_pointer(regs);
-	struct oprof_batch *batch = context->batch;
-	const struct oprof_range *range;
-	const struct oprof_space *space;
-	bool user = user_mode(regs);
-	union oprof_key key;
-	u64 frame;
-
-	if (unlikely(!source->plain[user]))
-		goto in_full;
-
-	if (user) {
-		space = oprof_current_space(context->spaces);
-		if (unlikely(!oprof_space_is_valid(space)))
-			goto in_full;
-		range = oprof_space_find(space, pc);
-		if (unlikely(!range))
-			goto in_full;
-		frame = pc + range->bias;
-		batch->stats[OPROF_STAT_PATH_CACHED]++;
-	} else {
-		frame = oprof_kernel_frame(pc);
-	}
-
-	batch->stats[OPROF_STAT_RECEIVED]++;
-	start_key(&key, source, user);
-	account_add(sampler, batch,
-		    __oprof_table_add(&batch->table, &key, &frame, 1, 1, weight,
-				      OPROF_TABLE_START));
-	return;
-
-in_full:
-	take_in_full(source, regs, weight);
 }
 
 /**

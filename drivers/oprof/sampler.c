@@ -34,7 +34,7 @@ static void finish(struct irq_work *work)
 void oprof_batch_clear(struct oprof_batch *batch)
 {
 	oprof_table_clear(&batch->table);
-	batch->watershed = batch->table.size / 2;
+	batch->table.limit = batch->table.size / 2;
 	memset(batch->stats, 0, sizeof(batch->stats));
 }
 

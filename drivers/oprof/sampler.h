@@ -25,10 +25,12 @@
 
 struct oprof_ring;
 
-/* Samples, and the statistics that account for exactly these. */
+/*
+ * Samples, and the statistics that account for exactly these. The table's limit
+ * starts at half its size: reaching that calls the worker, and opens the rest.
+ */
 struct oprof_batch {
 	struct oprof_table table;
-	u32 watershed;		/* call the worker once this much of the table is used */
 	u32 stats[OPROF_NR_STATS];
 };
 

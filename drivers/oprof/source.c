@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
 #include <linux/moduleparam.h>
+#include <linux/smp.h>
 
 #include "error_log.h"
 #include "filter.h"
@@ -70,6 +72,7 @@ int oprof_source_open(struct oprof_source *source, const struct oprof_request *r
 
 	source->wanted[false] = request->kernel;
 	source->wanted[true] = request->user;
+	source->skids = hardware;
 	source->arrival = NULL;
 	err = ops->open(source, request, encoding);
 	if (err)
@@ -78,10 +81,25 @@ int oprof_source_open(struct oprof_source *source, const struct oprof_request *r
 	return 0;
 }
 
+/*
+ * Arming on the source's own CPU spares every sample a barrier.
+ * Context: Hard IRQ.
+ */
+static void arm_here(void *info)
+{
+	struct oprof_source *source = info;
+	bool plain = !oprof_settings.backtrace_depth && !source->filtered &&
+		     !(oprof_settings.separate & OPROF_SAMPLE_THREAD);
+
+	WRITE_ONCE(source->armed, true);
+	WRITE_ONCE(source->plain[false], plain && source->wanted[false]);
+	WRITE_ONCE(source->plain[true], plain && source->wanted[true]);
+	if (source->ops->start)
+		source->ops->start(source);
+}
+
 void oprof_source_arm(struct oprof_source *source, struct oprof_sampler *sampler)
 {
-	bool plain = !oprof_settings.backtrace_depth && !oprof_filter_on_tasks() &&
-		     !(oprof_settings.separate & OPROF_SAMPLE_THREAD);
 	union oprof_key key = {
 		.field = {
 			.event = source->event->id,
@@ -95,9 +113,13 @@ void oprof_source_arm(struct oprof_source *source, struct oprof_sampler *sampler
 	source->tag = key.word[2];
 	key.field.flags |= OPROF_SAMPLE_IDLE;
 	source->idle_tag = key.word[2];
-	source->plain[false] = plain && source->wanted[false];
-	source->plain[true] = plain && source->wanted[true];
-	source->ops->arm(source);
+	source->filtered = oprof_filter_on_tasks();
+	source->ops->prepare(source);
+
+	cpus_read_lock();
+	if (cpu_online(source->cpu))
+		smp_call_function_single(source->cpu, arm_here, source, true);
+	cpus_read_unlock();
 }
 
 /* Add what @source has counted since the last time to its event's totals. */
@@ -137,6 +159,8 @@ void oprof_source_close(struct oprof_source *source)
 	if (!source->ops)
 		return;
 	oprof_source_harvest(source);
+	WRITE_ONCE(source->plain[false], false);
+	WRITE_ONCE(source->plain[true], false);
 	WRITE_ONCE(source->armed, false);
 	source->ops->close(source);
 	source->ops = NULL;

@@ -19,7 +19,10 @@ struct oprof_source;
 struct oprof_source_ops {
 	int (*open)(struct oprof_source *source, const struct oprof_request *request,
 		    const struct oprof_encoding *encoding);
-	void (*arm)(struct oprof_source *source);
+	/* Take the starting totals. */
+	void (*prepare)(struct oprof_source *source);
+	/* Optional; called on its CPU, with interrupts off. */
+	void (*start)(struct oprof_source *source);
 	/* Give the totals since the open; return false if it is not counting. */
 	bool (*read)(struct oprof_source *source, struct oprof_tally *tally);
 	void (*close)(struct oprof_source *source);
@@ -31,8 +34,10 @@ struct oprof_source_ops {
  * @tag: the third word of the key of a sample with one frame
  * @idle_tag: the same, for the idle task
  * @wanted: by user_mode(), whether to sample that mode
- * @plain: likewise, and that needs no stack, filter or thread id
+ * @plain: likewise, and it is armed, and needs no stack, filter or thread id
+ * @filtered: not every task is sampled
  * @armed: taking samples
+ * @skids: its interrupt comes some time after the event
  * @in_scheduler: it fires under a run queue's lock
  * @weighed: the count up to which events have been given to samples
  * @throttled: how often it has been paused for interrupting too much
@@ -59,7 +64,9 @@ struct oprof_source {
 	u64 idle_tag;
 	bool wanted[2];
 	bool plain[2];
+	bool filtered;
 	bool armed;
+	bool skids;
 	bool in_scheduler;
 	u64 weighed;
 	unsigned long throttled;

@@ -17,7 +17,7 @@
 #include <linux/hash.h>
 #include <linux/oprof.h>
 
-/* The key as words, to build, hash and compare it in registers. */
+/* The key as words, to build, hash and compare it in registers. Its depth is never 0. */
 union oprof_key {
 	struct oprof_sample_key field;
 	u64 word[4];
@@ -91,26 +91,28 @@ static __always_inline u32 *oprof_table_bucket(const struct oprof_table *table,
 {
 	u64 hash = key->word[0] ^ rol64(key->word[1], 17) ^
 		   rol64(key->word[2], 31) ^ rol64(key->word[3], 47);
-	unsigned int i;
+	const u64 *end = frames + depth;
 
-	for (i = 0; i < depth; i++)
-		hash = (rol64(hash, 5) ^ frames[i]) * GOLDEN_RATIO_64;
-	return &table->buckets[hash >> table->shift];
+	hash ^= *frames++;
+	while (frames < end)
+		hash = hash * GOLDEN_RATIO_64 + *frames++;
+	return &table->buckets[hash * GOLDEN_RATIO_64 >> table->shift];
 }
 
 static __always_inline bool oprof_row_matches(const struct oprof_row *row,
 					      const union oprof_key *key,
 					      const u64 *frames, unsigned int depth)
 {
-	unsigned int i;
+	unsigned long i = depth;
 
 	/* The key holds the depth, so it goes first. */
 	if (row->key.word[2] != key->word[2] || row->key.word[3] != key->word[3] ||
 	    row->key.word[0] != key->word[0] || row->key.word[1] != key->word[1])
 		return false;
-	for (i = 0; i < depth; i++)
-		if (row->frames[i] != frames[i])
+	do {
+		if (row->frames[i - 1] != frames[i - 1])
 			return false;
+	} while (--i);
 	return true;
 }
 

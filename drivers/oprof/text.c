@@ -22,10 +22,24 @@ struct text {
 	struct oprof_view *view;
 };
 
+static bool needs_escape(unsigned char c)
+{
+	return c < ' ' || c == 0x7f || c == '\\' || c == ';' || c == '#';
+}
+
+/* seq_escape() searches its list for each character, which would be most of our time. */
 void oprof_text_name(struct seq_file *m, const char *name)
 {
-	seq_escape(m, name,
-		   "\\;#\177\1\2\3\4\5\6\7\10\11\12\13\14\15\16\17\20\21\22\23\24\25\26\27\30\31\32\33\34\35\36\37");
+	const char *end;
+
+	for (;; name = end + 1) {
+		for (end = name; !needs_escape(*end); end++)
+			;
+		seq_write(m, name, end - name);
+		if (!*end)
+			return;
+		seq_printf(m, "\\%03o", *end);
+	}
 }
 
 void oprof_text_image(struct seq_file *m, u64 frame)
@@ -111,13 +125,16 @@ static void profile_row(struct seq_file *m, const struct oprof_view *view,
 {
 	const struct oprof_sample_key *key = &row->key.field;
 
-	seq_printf(m, "%llu\t%s\t", row->samples, view->events[key->event]->name);
+	seq_put_decimal_ull(m, "", row->samples);
+	seq_putc(m, '\t');
+	seq_puts(m, view->events[key->event]->name);
+	seq_putc(m, '\t');
 	oprof_text_name(m, key->comm);
 	seq_putc(m, '\t');
 	oprof_text_image(m, row->frames[0]);
 	seq_putc(m, '\t');
 	show_place(m, key, row->frames[0]);
-	seq_printf(m, "\t%llu", row->weight);
+	seq_put_decimal_ull(m, "\t", row->weight);
 
 	if (key->flags & OPROF_SAMPLE_THREAD)
 		seq_printf(m, "\t%u\t%u", key->pid, key->tid);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/cpu.h>
 #include <linux/irq.h>
-#include <linux/smp.h>
 
 #include "compat.h"
 #include "sample.h"
@@ -55,7 +53,7 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 
 	if (unlikely(!regs)) {
 		oprof_sample_drop(source, OPROF_STAT_LOST_NO_REGS);
-	} else {
+	} else if (!oprof_sample_try_plain(source, false, regs, weight)) {
 		if (unlikely(!source->wanted[!!user_mode(regs)]))
 			source->excluded += weight;
 		oprof_sample_take(source, regs, weight);
@@ -86,30 +84,21 @@ static int timer_open(struct oprof_source *source, const struct oprof_request *r
 	return 0;
 }
 
-/* Context: Hard IRQ. */
-static void start_here(void *info)
-{
-	struct oprof_source *source = info;
-
-	source->stopped = 0;
-	hrtimer_start(&source->timer, source->period, MODE);
-}
-
-static void timer_arm(struct oprof_source *source)
+static void timer_prepare(struct oprof_source *source)
 {
 	source->harvested = (struct oprof_tally) {};
 	source->excluded = 0;
 	source->throttled = 0;
 	source->slow_ticks = 0;
 	source->skipped = 0;
-	source->armed = true;
+	source->stopped = 0;
+}
 
-	cpus_read_lock();
+/* Context: Hard IRQ. */
+static void timer_start(struct oprof_source *source)
+{
 	source->started = ktime_get();
-	source->stopped = source->started;
-	if (cpu_online(source->cpu))
-		smp_call_function_single(source->cpu, start_here, source, true);
-	cpus_read_unlock();
+	hrtimer_start(&source->timer, source->period, MODE);
 }
 
 static bool timer_read(struct oprof_source *source, struct oprof_tally *tally)
@@ -134,7 +123,8 @@ static void timer_close(struct oprof_source *source)
 
 const struct oprof_source_ops oprof_timer_ops = {
 	.open = timer_open,
-	.arm = timer_arm,
+	.prepare = timer_prepare,
+	.start = timer_start,
 	.read = timer_read,
 	.close = timer_close,
 };
