@@ -9,6 +9,7 @@
 #include "util/error.h"
 #include "util/escape.h"
 #include "util/options.h"
+#include "views/terminal.h"
 
 #define CONTEXT_LINES	3U
 #define COUNTS_WIDTH	17
@@ -22,6 +23,7 @@ static const char help[] =
 	"      --image NAME       only functions of this image\n"
 	"  -d, --search-dirs DIRS look for sources in these folders, separated by commas\n"
 	"      --objdump PROGRAM  disassemble with this\n"
+	"      --no-pager         do not send a terminal's output through $PAGER\n"
 	MODEL_HELP
 	"\nExamples:\n"
 	"  oprof annotate\n"
@@ -34,6 +36,7 @@ struct request {
 	bool source, assembly;
 	struct source_paths sources;
 	struct objdump_options objdump;
+	struct terminal terminal;
 };
 
 static const struct profile_image *image_of(const struct tally *tally,
@@ -55,12 +58,13 @@ static void print_counts(const struct tally *tally, const struct subject *subjec
 	}
 }
 
-static void print_heading(const struct tally *tally, const char *position, const char *title)
+static void print_heading(const struct tally *tally, int width, const char *position,
+			  const char *title)
 {
 	putchar('\n');
 	for (u32 i = 0; i < tally->nr_events; i++)
 		printf("%c%6s %8s ", i ? ' ' : '#', "Share", "Samples");
-	printf("%s  ", position);
+	printf("%*s  ", width, position);
 	fputs_escaped(title, "", stdout);
 	putchar('\n');
 }
@@ -85,7 +89,7 @@ static void print_file(const struct listing *listing, const struct subject *subj
 {
 	u64 context = listing_read(listing, file) ? CONTEXT_LINES : 0, next = 0;
 
-	print_heading(listing->tally, "  Line", file->name);
+	print_heading(listing->tally, 6, "Line", file->name);
 	for (u32 i = 0; i < file->nr_sampled; i++) {
 		u64 number = file->sampled[i].number;
 		u64 first = number > context ? number - context : min(number, 1U);
@@ -141,9 +145,11 @@ static char *describe_position(struct binary *binary, u64 address)
 
 static void print_assembly(const struct tally *tally, const struct subject *subject)
 {
+	u64 highest = subject->instructions[subject->nr_instructions - 1].label;
+	int width = max(snprintf(NULL, 0, "%llx", highest), (int)strlen("Address"));
 	char *shown = xstrdup("");
 
-	print_heading(tally, "Address", "Instruction");
+	print_heading(tally, width, "Address", "Instruction");
 	for (u32 i = 0; i < subject->nr_instructions; i++) {
 		const struct instruction *instruction = &subject->instructions[i];
 		char *position = describe_position(subject->binary, instruction->address);
@@ -158,7 +164,7 @@ static void print_assembly(const struct tally *tally, const struct subject *subj
 		shown = position;
 
 		print_counts(tally, subject, instruction->counts);
-		printf("%7llx  ", instruction->label);
+		printf("%*llx  ", width, instruction->label);
 		fputs_code(instruction->text, true, stdout);
 		putchar('\n');
 	}
@@ -189,10 +195,16 @@ static bool is_requested(const struct tally *tally, const struct subject *subjec
 
 static const char *why_not_located(const struct tally *tally, const struct subject *subject)
 {
+	const char *problem = symbolizer_problem(&tally->model->symbolizer,
+						 subject->function->image);
+
 	if (image_of(tally, subject)->kind == OPROF_IMAGE_ANON)
 		return "its code was only ever in memory";
-	return symbolizer_problem(&tally->model->symbolizer, subject->function->image) ?:
-	       "its samples have no known place in a file";
+	if (problem)
+		return problem;
+	if (model_in_kernel(tally->model, subject->function->place) && subject->function->linkage_name)
+		return "its samples have no offsets, or it cannot be told from a namesake";
+	return "its samples have no known place in a file";
 }
 
 /* Namesakes are all taken; without a name, the hottest function whose code can be found. */
@@ -250,6 +262,7 @@ static void parse_request(int argc, char **argv, struct request *request,
 		{ "search-dirs", required_argument, NULL, 'd' },
 		{ "image",	 required_argument, NULL, IMAGE },
 		{ "objdump",	 required_argument, NULL, OBJDUMP },
+		{ "no-pager",	 no_argument,	    NULL, TERMINAL_NO_PAGER },
 		{}
 	};
 	int option;
@@ -263,8 +276,10 @@ static void parse_request(int argc, char **argv, struct request *request,
 			request->sources.search = optarg;
 		else if (option == IMAGE)
 			request->image = optarg;
-		else
+		else if (option == OBJDUMP)
 			request->objdump.program = optarg;
+		else
+			terminal_option(&request->terminal, option);
 	}
 	if (argc - optind > 1)
 		usage_error("annotate takes one function; quote a name that has spaces");
@@ -285,6 +300,7 @@ int cmd_annotate(int argc, char **argv)
 	parse_request(argc, argv, &request, &common);
 	if (model_load(&model, &common))
 		return 1;
+	terminal_open(&request.terminal);
 	tally_init(&tally, &model);
 	error = annotate(&tally, &request);
 	tally_free(&tally);

@@ -35,12 +35,12 @@ static void find_section(struct batch *batch, u64 address)
 	}
 }
 
-/* Where the "1a2b <name+0x10>" that ends an instruction starts; or NULL. */
+/* Where the "1a2b <name+0x10>" in an instruction starts; or NULL. */
 static char *find_target(char *text)
 {
 	char *target = strstr(text, " <");
 
-	if (!target || text[strlen(text) - 1] != '>')
+	if (!target || !strchr(target, '>'))
 		return NULL;
 	while (target > text && strchr(HEX_DIGITS, target[-1]))
 		target--;
@@ -55,24 +55,27 @@ static char *name_target(const struct batch *batch, char *text)
 {
 	char *target = find_target(text), *rest, *name, *named;
 	const struct symbol *symbol;
+	const char *comment;
+	bool is_exact;
 	u64 address;
 
 	if (!target)
 		return xstrdup(text);
 	address = batch->base + strtoull(target, &rest, 16);
+	comment = strrchr(rest, '>') + 1;
+	is_exact = !strstr(rest, "+0x") && !strstr(rest, "-0x");
 	symbol = binary_symbol_at(batch->binary, address);
-	if (!symbol || !symbol->name) {
-		if (strstr(rest, "+0x") || strstr(rest, "-0x"))
-			*rest = '\0';
+	if (is_exact && !(symbol && symbol->name))
 		return xstrdup(text);
-	}
-
 	*rest = '\0';
+	if (!symbol || !symbol->name)
+		return xasprintf("%s%s", text, comment);
+
 	name = demangle(symbol->name);
 	if (address == symbol->start)
-		named = xasprintf("%s <%s%s>", text, name, symbol->is_stub ? "@plt" : "");
+		named = xasprintf("%s <%s%s>%s", text, name, symbol->is_stub ? "@plt" : "", comment);
 	else
-		named = xasprintf("%s <%s+0x%llx>", text, name, address - symbol->start);
+		named = xasprintf("%s <%s+0x%llx>%s", text, name, address - symbol->start, comment);
 	free(name);
 	return named;
 }

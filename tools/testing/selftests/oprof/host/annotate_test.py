@@ -99,6 +99,13 @@ class Programs(Case):
         self.assertRegex(text, rf'call +{hidden:x}\n.*call +\w+ <quarter>\n')
         self.assertIn('no source lines', refusal('-s'))
 
+    def test_nor_does_one_with_a_comment_after_it(self):
+        tools = 'aarch64-linux-gnu-'
+        program = build('split', *SPLIT, '-rdynamic', compiler=tools + 'gcc')
+        sample_all(program, 'three_quarters', tools)
+        run(tools + 'strip', program)
+        self.assertRegex(annotate().stdout, r' b\.\w+ +[0-9a-f]+ +//')
+
     def test_sources_that_moved_or_changed(self):
         shutil.copytree(PROGRAMS, 'work/src')
         sample_all(build('split', 'work/src/split.c', 'work/src/split_quarter.c'), 'quarter')
