@@ -154,8 +154,8 @@ static u32 push_stack(struct profile *profile, u32 context, const u32 *places, u
 	return profile->nr_stacks - 1;
 }
 
-static noinline u32 add_later_stack(struct profile *profile, u32 context, const u32 *places,
-				    u32 depth)
+static __out_of_line u32 add_later_stack(struct profile *profile, u32 context, const u32 *places,
+					 u32 depth)
 {
 	u32 hash = context, first = profile->first_stacks[places[0]] - 1;
 

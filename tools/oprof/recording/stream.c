@@ -128,7 +128,7 @@ static const char *decode_symbol(struct stream *stream, const struct oprof_symbo
 	return NULL;
 }
 
-static noinline u32 place_new_context(struct stream *stream, const struct oprof_sample_key *key)
+static __out_of_line u32 place_new_context(struct stream *stream, const struct oprof_sample_key *key)
 {
 	struct profile_context context;
 	struct definition *event;

@@ -16,7 +16,7 @@ typedef uint16_t u16;
 typedef uint8_t u8;
 
 #define __printf(a, b)	__attribute__((__format__(printf, a, b)))
-#define noinline	__attribute__((__noinline__))
+#define __out_of_line	__attribute__((__noinline__))
 #define __noreturn	__attribute__((__noreturn__))
 
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))

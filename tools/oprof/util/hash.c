@@ -37,7 +37,7 @@ static void place(struct hash_slot *slots, u32 mask, struct hash_slot slot)
 	slots[probe] = slot;
 }
 
-static noinline void grow(struct hash_index *index)
+static __out_of_line void grow(struct hash_index *index)
 {
 	size_t old_size = index->slots ? (size_t)index->mask + 1 : 0;
 	size_t size = old_size * (old_size < LARGE_SIZE ? 4 : 2) ?: FIRST_SIZE;
