@@ -10,10 +10,13 @@
 #define CPUID_LEAF_PERFMON	0x0a
 #define CPUID_LEAF_CORE_TYPE	0x1a
 
+#define FEATURE_AVX		0x10000000
 #define FEATURE_HYBRID		0x8000
 #define CORE_TYPE_ATOM		0x20
 #define CORE_ID_CRESTMONT	2
 #define FAMILY_PENTIUM_4	15
+#define MODEL_ICE_LAKE_SERVER	0x6a
+#define MODEL_SNOW_RIDGE	0x86
 #define MODEL_ARROW_LAKE_H	0xc5
 
 static const char generic_strings[] = "\0generic";
@@ -79,6 +82,9 @@ void oprof_identify_x86(struct oprof_identity *id, struct oprof_cpuid (*cpuid)(_
 
 	id->vendor = OPROF_VENDOR_INTEL;
 	read_signature(id, cpuid(1).eax);
+	/* QEMU's first Icelake-Server models have the number of an Atom, which has no AVX. */
+	if (id->family == 6 && id->model == MODEL_SNOW_RIDGE && cpuid(1).ecx & FEATURE_AVX)
+		id->model = MODEL_ICE_LAKE_SERVER;
 	if (id->family == FAMILY_PENTIUM_4 && has_sibling)
 		id->variant = OPROF_VARIANT_HT;
 	if (vendor.eax >= CPUID_LEAF_CORE_TYPE && cpuid(CPUID_LEAF_FEATURES).edx & FEATURE_HYBRID) {

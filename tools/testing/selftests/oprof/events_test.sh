@@ -8,7 +8,7 @@
 # Boot: TESTPMU=1 CPU=core2duo
 # Boot: TESTPMU=1 CPU=Broadwell
 # Boot: TESTPMU=1 CPU=qemu64,vendor=GenuineIntel,family=15,model=4
-# Boot: TESTPMU=1 CPU=Icelake-Server,model=106
+# Boot: TESTPMU=1 CPU=Icelake-Server
 # Boot: TESTPMU=1 CPU=EPYC-Milan
 
 # shellcheck source=tools/testing/selftests/oprof/ktap.sh
@@ -98,7 +98,7 @@ case $(awk '/^(cpu family|model)\t/ && n++ < 2 { printf "%s ", $NF }' /proc/cpui
 	numbered 0x1a 0x8000 0 0x2d00000000000000
 	refused 'rejects this bit' MACHINE_CLEAR::0x40
 	;;
-'6 106 ')
+'6 106 ' | '6 134 ')
 	check_driver "Ice Lake" is i386/icelakex 8
 	named CPU_CLK_UNHALTED:100000:0:1:1 0x3c
 	named MEM_LOAD_RETIRED.L3_MISS 0x20d1

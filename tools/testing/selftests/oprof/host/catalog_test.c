@@ -114,7 +114,7 @@ TEST(assignment_gives_up_in_time)
 
 struct x86_cpu {
 	const char *table;
-	__u32 vendor, signature, core_type, perfmon, lacking;
+	__u32 vendor, signature, features, core_type, perfmon, lacking;
 	bool has_sibling;
 };
 
@@ -126,7 +126,8 @@ static struct oprof_cpuid fake_cpuid(__u32 leaf)
 	case 0x00:
 		return (struct oprof_cpuid){ .eax = 0x20, .ebx = posing_as->vendor };
 	case 0x01:
-		return (struct oprof_cpuid){ .eax = posing_as->signature };
+		return (struct oprof_cpuid){ .eax = posing_as->signature,
+					     .ecx = posing_as->features };
 	case 0x07:
 		return (struct oprof_cpuid){ .edx = posing_as->core_type ? 1 << 15 : 0 };
 	case 0x0a:
@@ -157,6 +158,9 @@ TEST(x86_is_detected)
 		{ "i386/haswell", INTEL, .signature = 0x306c3, .has_sibling = true },
 		{ "i386/skylakex", INTEL, .signature = 0x50654 },
 		{ "i386/cascadelakex", INTEL, .signature = 0x50655 },
+		{ "i386/icelakex", INTEL, .signature = 0x606a6, .features = 1 << 28 },
+		{ "i386/icelakex", INTEL, .signature = 0x80660, .features = 1 << 28 },
+		{ "i386/snowridgex", INTEL, .signature = 0x80665 },
 		{ "i386/alderlake", INTEL, .signature = 0x90672, .core_type = 0x40000001 },
 		{ "i386/alderlake-atom", INTEL, .signature = 0x90672, .core_type = 0x20000001 },
 		{ "i386/arrowlake-atom", INTEL, .signature = 0xc0652, .core_type = 0x20000003 },
