@@ -9,6 +9,7 @@
 #define FILES_MAX	64
 #define DEPTH_MAX	8
 #define USUAL_COUNTERS	0xf
+#define NO_BREAK_SPACE	"\xc2\xa0"
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 
 /* Keeps @buffer until the table is loaded. */
@@ -58,7 +59,7 @@ static int read_file(struct parser *p, const char *path, char **text, size_t *si
 	return 0;
 }
 
-/* Cuts the next line off *@text, trimmed and with every control character a space. */
+/* Cuts the next line off *@text, trimmed, with spaces for all that is blank or a control. */
 static char *next_line(char **text)
 {
 	char *line = *text, *end = line + strcspn(line, "\r\n");
@@ -67,6 +68,8 @@ static char *next_line(char **text)
 	for (char *c = line; c < end; c++) {
 		if (iscntrl((unsigned char)*c))
 			*c = ' ';
+		else if (!strncmp(c, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
+			memset(c, ' ', strlen(NO_BREAK_SPACE));
 	}
 	while (end > line && end[-1] == ' ')
 		end--;

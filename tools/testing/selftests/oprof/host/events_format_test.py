@@ -24,6 +24,7 @@ SAVED_AS = {
     'CR': lambda text: text.replace('\n', '\r'),
     'a byte order mark': lambda text: '\ufeff' + text,
     'spaces for tabs': lambda text: text.replace('\t', '    '),
+    'no-break spaces': lambda text: text.replace('\t', '\xa0').replace(' um:', '\xa0um:'),
     'no indent': lambda text: text.replace('\t', ''),
     'no last newline': lambda text: text.rstrip('\n'),
     'trailing blanks': lambda text: text.replace('\n', ' \t\n'),
