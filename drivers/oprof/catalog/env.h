@@ -19,35 +19,7 @@
 
 #else
 
-#include <ctype.h>
-#include <errno.h>
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define oprof_stream	FILE
-#define oprof_print	fprintf
-
-#ifndef __printf
-#define __printf(string, first) __attribute__((__format__(__printf__, string, first)))
-#endif
-
-#ifndef ARRAY_SIZE
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-#endif
-
-static inline int kstrtou64(const char *text, unsigned int base, __u64 *value)
-{
-	char *end;
-
-	errno = 0;
-	*value = strtoull(text, &end, (int)base);
-	if (end == text || *end)
-		return -EINVAL;
-	return -errno;
-}
+#include "../tablegen/libc.h"
 
 #endif /* __KERNEL__ */
 

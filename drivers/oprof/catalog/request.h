@@ -44,11 +44,11 @@ enum oprof_source_kind {
 struct oprof_encoding {
 	/* What profiles call it: the event, and its mask if one was chosen. */
 	char name[OPROF_NAME_SIZE];
-	enum oprof_source_kind kind;
 	__u64 config;
 	__u64 config1;
 	__u64 counters;		/* those that can count it; 0 leaves that to Linux */
-	__u8 counter;		/* one of them, such that the whole set fits */
+	enum oprof_source_kind kind;
+	__u8 counter;		/* one of counters, such that the whole set fits */
 	__u8 precise;
 };
 

@@ -24,7 +24,7 @@ def describe_lines(path: Path, texts: dict[str, str]) -> Iterator[str]:
             group = header[1]
         elif entry := re.fullmatch(r"\t\S+ extra:\S* (\S+)", line):
             name = group if entry[1] == PLAIN else f"{group}.{entry[1]}"
-        text = texts.get(name) or texts.get(name.removesuffix("_pebs"), "")
+        text = texts.get(name, texts.get(name.removesuffix("_pebs"), ""))
         yield f"{line} {' '.join(text.split())}\n"
 
 
@@ -37,7 +37,7 @@ def main() -> None:
 
     for cpu in read_cpus(args.pmu_events):
         texts = {entry["EventName"].lower():
-                 entry.get("BriefDescription") or entry.get("PublicDescription", "")
+                 entry.get("BriefDescription", entry.get("PublicDescription", ""))
                  for entry in cpu.entries}
         for name in ("events", "unit_masks"):
             source, copy = args.tables / cpu.table / name, args.output / cpu.table / name

@@ -33,7 +33,7 @@ absent_event_is_refused()
 {
 	grep '^L1D_CACHE_REFILL .*(not on this CPU)' events
 	echo L1D_CACHE_REFILL >counters/0/event
-	{ ! echo 1 >enable; } 2>/tmp/error
+	! echo 1 2>/tmp/error >enable || fail "it was enabled"
 	grep 'not supported' /tmp/error
 	tail -n 1 error_log | grep 'cannot count L1D_CACHE_REFILL'
 }

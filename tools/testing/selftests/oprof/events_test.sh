@@ -45,7 +45,7 @@ refuses()
 	cause=$1 slot=0
 	shift
 	for spec in "$@"; do
-		echo "$spec" >counters/$slot/event
+		echo "$spec" >"counters/$slot/event"
 		slot=$((slot + 1))
 	done
 	! echo 1 >enable || fail "it was enabled"

@@ -202,7 +202,8 @@ class RandomEvent:
     def by_number(self, entries, bitmask, wanted):
         values = [value for value, _ in entries]
         if wanted in values:
-            return self.config(*entries[values.index(wanted)]) if values.count(wanted) == 1 else None
+            entry = entries[values.index(wanted)]
+            return self.config(*entry) if values.count(wanted) == 1 else None
         parts = [(value, cmask) for value, cmask in entries if value and not value & ~wanted]
         union = 0
         for value, cmask in parts:

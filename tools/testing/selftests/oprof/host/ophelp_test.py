@@ -35,7 +35,8 @@ class Listing(unittest.TestCase):
         for block in re.split(r'\n(?=\S)', body(text)):
             name, counters = re.match(r'(\S+): \(counter: (.*)\)\n', block).groups()
             default = re.search(r'\n\tUnit masks \(default (\S+)\)\n\t-{10}\n', block)
-            masks = [default[1], *re.findall(r'\n\t(0x..): ', block)] if default else ['0x0', '0x00']
+            values = re.findall(r'\n\t(0x..): ', block)
+            masks = [default[1], *values] if default else ['0x0', '0x00']
             found[name] = [counters, re.search(r'\(min\s+count:\s+(\d+)\)', block)[1], *masks]
         self.assertEqual(list(found.items()), list(wanted.items()))
         self.assertEqual(len(found), 125)
