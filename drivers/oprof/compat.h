@@ -16,7 +16,7 @@
 
 /*
  * Looking up a mapping without its lock needs VMAs freed through RCU, a maple
- * tree whose readers never wait for a writer (6.6), and get_file_active() (6.7).
+ * tree whose lookups never wait for a writer (6.6), and get_file_active() (6.7).
  */
 #if defined(CONFIG_PER_VMA_LOCK) && !OPROF_LINUX_BEFORE(6, 7)
 #define OPROF_LOCKLESS_VMAS	true

@@ -9,7 +9,7 @@
 #include "image.h"
 #include "mapping.h"
 
-/* How many VMAs one sample may visit. */
+/* How many VMAs and gaps one sample may visit. */
 #define VMAS_MAX	4096
 
 /* A copy of what matters in a VMA, which may change under us. */
@@ -62,10 +62,28 @@ static int enter_tree(struct oprof_lookup *lookup)
 	return lookup->locked ? 0 : -EBUSY;
 }
 
-static int read_area(unsigned long address, struct area *area)
+/*
+ * Return the VMA at @address, if any, and the extent of it or of the gap.
+ *
+ * This is the only way that we may read the tree. From the root down, no node is
+ * ever dead for long. Stepping to a neighbour, as mas_find() does, goes through
+ * parents that stay dead until the writer is done, and we may have interrupted it.
+ */
+static struct vm_area_struct *walk_to(unsigned long address, unsigned long *first,
+				      unsigned long *last)
 {
 	MA_STATE(mas, &current->mm->mm_mt, address, address);
 	struct vm_area_struct *vma = mas_walk(&mas);
+
+	*first = mas.index;
+	*last = mas.last;
+	return vma;
+}
+
+static int read_area(unsigned long address, struct area *area)
+{
+	unsigned long first, last;
+	struct vm_area_struct *vma = walk_to(address, &first, &last);
 
 	if (!vma)
 		return -ENOENT;
@@ -79,7 +97,7 @@ static int read_area(unsigned long address, struct area *area)
 		.executable = READ_ONCE(vma->vm_flags) & VM_EXEC,
 	};
 	/* A VMA that is being split or merged disagrees with the tree. */
-	if (area->start != mas.index || area->end != mas.last + 1)
+	if (area->start != first || area->end != last + 1)
 		return -EBUSY;
 	/* The file may have been freed just now. The caller will notice. */
 	if (area->file && get_kernel_nofault(area->inode, &area->file->f_inode))
@@ -287,7 +305,7 @@ const struct oprof_range *oprof_lookup_uncached(struct oprof_lookup *lookup,
 int oprof_lookup_all(struct oprof_lookup *lookup, struct oprof_mapping *mappings,
 		     unsigned int max)
 {
-	MA_STATE(mas, &current->mm->mm_mt, 0, 0);
+	unsigned long first, last = ULONG_MAX;
 	unsigned int visits, count = 0;
 	struct vm_area_struct *vma;
 	struct oprof_range range;
@@ -297,14 +315,14 @@ int oprof_lookup_all(struct oprof_lookup *lookup, struct oprof_mapping *mappings
 		return err;
 
 	for (visits = 0; visits < VMAS_MAX && count < max; visits++) {
-		vma = mas_find(&mas, ULONG_MAX);
-		if (!vma)
+		if (visits && last == ULONG_MAX)
 			break;
-		if (!(READ_ONCE(vma->vm_flags) & VM_EXEC))
+		vma = walk_to(last + 1, &first, &last);
+		if (!vma || !(READ_ONCE(vma->vm_flags) & VM_EXEC))
 			continue;
 
 		/* A mapping that is left out only cuts the stacks through it short. */
-		err = range_by_vma(lookup, mas.index, &range);
+		err = range_by_vma(lookup, first, &range);
 		if (err == -EAGAIN)
 			return err;
 		if (err || (count && range.start < mappings[count - 1].end))
@@ -330,16 +348,15 @@ int oprof_lookup_all(struct oprof_lookup *lookup, struct oprof_mapping *mappings
 int oprof_lookup_stack_top(struct oprof_lookup *lookup, unsigned long sp,
 			   unsigned long *top)
 {
-	MA_STATE(mas, &current->mm->mm_mt, sp, sp);
-	unsigned long first = current->mm->start_stack;
+	unsigned long first, last, main_top = current->mm->start_stack;
 	int err = enter_tree(lookup);
 
 	if (err)
 		return err;
-	if (!mas_find(&mas, ULONG_MAX))
+	if (!walk_to(sp, &first, &last) && (last == ULONG_MAX || !walk_to(last + 1, &first, &last)))
 		return -ENOENT;
 
 	/* Above the main thread's first frame lie its arguments and environment. */
-	*top = sp <= first && first <= mas.last ? first : mas.last + 1;
+	*top = sp <= main_top && main_top <= last ? main_top : last + 1;
 	return 0;
 }
