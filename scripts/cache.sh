@@ -57,3 +57,17 @@ cached()
 	fi
 	echo "$entry"
 }
+
+# Share objects between checkouts, and between versions of the driver.
+use_ccache()
+{
+	export PATH=/usr/lib/ccache:$PATH CCACHE_DIR=$CACHE/ccache CCACHE_BASEDIR=$TOP \
+		CCACHE_NOHASHDIR=1 CCACHE_MAXSIZE=2G
+}
+
+# keep_and_prune ENTRY: delete the entries beside it that went unused for a week.
+keep_and_prune()
+{
+	touch "$1" "$1.lock"
+	find "${1%/*}" -mindepth 1 -maxdepth 1 -mtime +7 -exec rm -rf {} +
+}

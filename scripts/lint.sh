@@ -8,6 +8,7 @@
 . "$(dirname "$0")/lib.sh"
 
 cd "$TOP"
+use_ccache
 STAGE=$TOP/build/lint
 failed=()
 
@@ -73,8 +74,7 @@ check_test_modules()
 # clang_tidy FLAG...
 clang_tidy()
 {
-	in_parallel -I{} clang-tidy --quiet {} -- -std=gnu11 -Wall -Wextra \
-		-Wno-unused-parameter "$@" 2>&1 | sed -E '/^[0-9]+ warnings? generated/d'
+	in_parallel -I{} scripts/tidy.sh {} -std=gnu11 -Wall -Wextra -Wno-unused-parameter "$@"
 }
 
 tool_flags()

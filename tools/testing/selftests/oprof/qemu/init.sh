@@ -96,6 +96,8 @@ mount_basics
 date -s "@$NOW" >/dev/null
 load virtio_pci virtio_console
 verdict=$(port verdict)
+# Emulated handlers look so slow that perf would throttle them.
+[ ! -e /proc/sys/kernel/perf_cpu_time_max_percent ] || sysctl -qw kernel.perf_cpu_time_max_percent=0
 
 echo '<4>oprof-vm: booted' >/dev/kmsg
 [ "$TESTPMU" != 1 ] || modprobe test_pmu

@@ -28,51 +28,60 @@ fill_stock_kernel()
 	rm -r package
 }
 
-# unless_current STAMP KEY COMMAND...: run it unless it last succeeded with KEY.
-unless_current()
+# Checkouts take turns in one stage for each kernel, so that they share objects.
+enter_stage()
 {
-	local stamp=$1 key=$2
-
-	shift 2
-	[[ ! -f $stamp || $(<"$stamp") != "$key" ]] || return 0
-	rm -f "$stamp"
-	"$@"
-	echo "$key" >"$stamp"
+	stage=$CACHE/stages/$GUEST-$(digest <<<"$KDIR")
+	mkdir -p "$stage"
+	exec 8>"$stage.lock"
+	flock 8
 }
 
-add_driver_module()
+fill_driver_module()
 {
-	local stage=$BUILD/$GUEST
-
-	unless_current "$stage/driver.stamp" "$KDIR $(sources_digest "${DRIVER_SOURCES[@]}")" \
-		make_driver "$KDIR" "$stage" "${KBUILD_ARGS[@]}"
-	MODULE_FILES+=("$stage/drivers/oprof/oprof.ko")
+	enter_stage
+	make_driver "$KDIR" "$stage" "${KBUILD_ARGS[@]}"
+	cp "$stage/drivers/oprof/oprof.ko" .
 }
 
-make_test_modules()
+fill_test_modules()
 {
-	local stage=$BUILD/$GUEST
+	local names=() source guests name
 
-	copy_sources "$TOP/$SELFTESTS/modules" "$stage/$SELFTESTS/modules"
-	echo "obj-m := ${*/%/.o}" >"$stage/$SELFTESTS/modules/Kbuild"
-	make_modules "$KDIR" "$stage" "$SELFTESTS/modules" "${KBUILD_ARGS[@]}"
-}
-
-add_test_modules()
-{
-	local stage=$BUILD/$GUEST names=() source guests name
-
-	grep -qx CONFIG_MODULES=y "$KDIR/.config" || return 0
 	for source in "$TOP/$SELFTESTS"/modules/*.c; do
 		guests=$(sed -n 's/^[ /*]*Guests://p' "$source")
 		[[ -n $guests && "$guests " != *" $GUEST "* ]] || names+=("$(basename "$source" .c)")
 	done
 	[ ${#names[@]} -gt 0 ] || return 0
-	unless_current "$stage/modules.stamp" "$KDIR $(sources_digest "$SELFTESTS/modules")" \
-		make_test_modules "${names[@]}"
+	enter_stage
+	copy_sources "$TOP/$SELFTESTS/modules" "$stage/$SELFTESTS/modules"
+	echo "obj-m := ${names[*]/%/.o}" >"$stage/$SELFTESTS/modules/Kbuild"
+	make_modules "$KDIR" "$stage" "$SELFTESTS/modules" "${KBUILD_ARGS[@]}"
 	for name in "${names[@]}"; do
-		MODULE_FILES+=("$stage/$SELFTESTS/modules/$name.ko")
+		cp "$stage/$SELFTESTS/modules/$name.ko" .
 	done
+}
+
+# add_built_modules FILL SOURCE...
+add_built_modules()
+{
+	local key entry
+
+	key=$({ echo "$KDIR" && sources_digest "${@:2}"; } | digest)
+	entry=$(cached "modules/$GUEST-$key" "$1")
+	keep_and_prune "$entry"
+	MODULE_FILES+=("$entry"/*.ko)
+}
+
+add_driver_module()
+{
+	add_built_modules fill_driver_module "${DRIVER_SOURCES[@]}"
+}
+
+add_test_modules()
+{
+	grep -qx CONFIG_MODULES=y "$KDIR/.config" || return 0
+	add_built_modules fill_test_modules "$SELFTESTS/modules"
 }
 
 # use_stock_kernel FLAVOUR
@@ -112,7 +121,6 @@ fill_grafted_kernel()
 	tree_make "$tree" all KBUILD_IMAGE=Image
 	cp "$tree/obj/arch/arm64/boot/Image" "$tree/obj/System.map" .
 	[ "$tristate" = y ] || cp "$tree/obj/drivers/oprof/oprof.ko" .
-	find .. -mindepth 1 -maxdepth 1 -mtime +7 -exec rm -rf {} +
 }
 
 # use_grafted_kernel y|m VERSION FRAGMENT...
@@ -133,7 +141,7 @@ use_grafted_kernel()
 	key=$(sources_digest "${DRIVER_SOURCES[@]}" scripts/graft.sh)
 	entry=$(cached "${plain#"$CACHE/"}-images/$tristate-$key" \
 		fill_grafted_kernel "$plain" "$tristate" "$source")
-	touch "$entry"
+	keep_and_prune "$entry"
 	IMAGE=$entry/Image
 	MODULE_FILES=("$entry"/*.ko)
 }

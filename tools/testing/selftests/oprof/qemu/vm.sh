@@ -43,14 +43,15 @@ choose_shared_root()
 	[[ -z $SHARED_ROOT || -d $SHARED_ROOT/usr ]] || die "ROOTFS=$SHARED_ROOT has no usr/"
 }
 
-# Guests of one checkout may run side by side, but take turns to build.
+# Guests of one checkout may run side by side, but take turns to build programs.
 build()
 {
 	mkdir -p "$BUILD/$GUEST"
-	exec 7>"$BUILD/$TRIPLET.lock"
-	flock 7
+	use_ccache
 	"${KERNEL[@]}"
 	add_test_modules
+	exec 7>"$BUILD/$TRIPLET.lock"
+	flock 7
 	make_initramfs "$RUN/initramfs"
 	exec 7>&-
 }

@@ -84,7 +84,8 @@ def build_for_host(runs: list[HostRun]) -> None:
     programs = {f'{BUILD}/selftests/host/{run.test.stem}' for run in runs
                 if run.test.suffix == '.c'}
     source = subprocess.check_output([TOP / 'scripts/kernel-source.sh'], text=True).strip()
-    make = ['make', '-s', f'-j{JOBS}', f'CC={TRIPLET}-gcc', '-C']
+    make = ['bash', '-c', '. "$0" && use_ccache && exec make "$@"', f'{TOP}/scripts/cache.sh',
+            '-s', f'-j{JOBS}', f'CC={TRIPLET}-gcc', '-C']
     BUILD.mkdir(parents=True, exist_ok=True)
     # The same objects, and so the same lock, as the x86 guests'.
     with open(f'{BUILD}.lock', 'w') as lock:
