@@ -16,18 +16,20 @@ static const struct oprof_table *find_table(const struct profile *profile)
 	return &oprof_generic_table;
 }
 
-/* An event is named EVENT or EVENT:MASK, and perhaps "#2" after that. */
+/* An event is named EVENT, EVENT.MASK or EVENT.0xNUMBER, and perhaps has "#2" after that. */
 static bool look_up(const struct oprof_table *table, const char *name, struct oprof_choice *choice)
 {
 	struct oprof_pmu pmu = oprof_make_pmu(table, NULL);
 	struct oprof_request request = OPROF_REQUEST_INIT;
-	size_t length = strcspn(name, ":#");
 	struct oprof_why why;
+	char *number;
 
-	snprintf(request.event, sizeof(request.event), "%.*s", (int)length, name);
-	if (name[length] == ':')
-		snprintf(request.unit_mask, sizeof(request.unit_mask), "%.*s",
-			 (int)strcspn(name + length + 1, "#"), name + length + 1);
+	snprintf(request.event, sizeof(request.event), "%.*s", (int)strcspn(name, "#"), name);
+	number = strstr(request.event, ".0x");
+	if (number) {
+		*number++ = '\0';
+		snprintf(request.unit_mask, sizeof(request.unit_mask), "%.64s", number);
+	}
 	return !oprof_choose(&pmu, &request, choice, &why);
 }
 

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# The recording commands' help agrees with their manual pages.
+# The help of the recording and the legacy commands agrees with their manual pages.
 
 # shellcheck source=../ktap.sh
 . "$OPROF_SELFTESTS/ktap.sh"
@@ -24,5 +24,7 @@ documented()
 for command in record status start dump stop; do
 	check "oprof $command is documented" documented oprof-$command oprof $command
 done
-check 'opcontrol is documented' documented opcontrol opcontrol
+for command in opcontrol opreport opgprof; do
+	check "$command is documented" documented $command $command
+done
 finish

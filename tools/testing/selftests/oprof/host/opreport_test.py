@@ -1,0 +1,227 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""opreport and opgprof: OProfile's layouts, and what outside programs make of them."""
+
+import re
+import subprocess
+import unittest
+from pathlib import Path
+
+import ktap
+import naming
+
+SOURCE = """\
+int work(int n)
+{
+    return n * n;
+}
+int helper(int n)
+{
+    return work(n) + 1;
+}
+int main(int argc, char **argv)
+{
+    return helper(argc) + work(argc);
+}
+"""
+HEADING = ['CPU: Core 2', 'Counted CPU_CLK_UNHALTED']
+RULE = '-' * 79
+
+
+def session(name, rows, system='', events=('CPU_CLK_UNHALTED',), images=''):
+    """Rows of (folded stack, samples), as a session of that name."""
+    lines = ['# oprof stacks version=1',
+             f'# system\tmachine=x86_64\tcpu_type=i386/core_2\t{system}',
+             *(f'# event\tname={event}\tcount=100000' for event in events),
+             f'# image\tname={APP}\t{naming.identity(APP)}',
+             '# image\tname=/lib/lib x.so\tkind=file', images,
+             *(f'{stack} {samples * 100000}' for stack, samples in rows),
+             f'# end\trows={len(rows)}\n']
+    path = Path('oprofile_data/samples', name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text('\n'.join(lines))
+
+
+def at(function, offset=0):
+    return f'{APP}+{naming.offset_of(APP, function) + offset:#x}'
+
+
+def opreport(*arguments):
+    return naming.run('opreport', *arguments).stdout.splitlines()
+
+
+def rows(*arguments):
+    return [line.split() for line in opreport('-n', *arguments)]
+
+
+def setUpModule():
+    global APP, STACKS
+    Path('app.c').write_text(SOURCE)
+    APP = naming.build('app', '-O0', 'app.c')
+    STACKS = [
+        (f'app;{at("main", 20)};{at("helper", 16)};{at("work")}', 200),
+        (f'app;{at("main", 30)};{at("work", 7)}', 100),
+        (f'app;{at("main", 20)}', 60),
+        (f'app;{at("main", 30)};/lib/lib x.so+0x10', 20),
+        (f'app;{at("main", 30)};/lib/lib x.so+0x9000', 10),
+        ('app;schedule_[k]', 8),
+        ('other;ext4_read[ext4]_[k]', 2),
+    ]
+    session('current', STACKS)
+    session('apart', STACKS, 'separation=library kernel')
+
+
+class Layouts(unittest.TestCase):
+    def assert_report(self, arguments, *expected):
+        lines = opreport(*arguments)
+        self.assertEqual([line[:len(start)] for line, start in zip(lines, HEADING)], HEADING)
+        self.assertEqual(lines[2:], list(expected))
+
+    def test_images(self):
+        self.assert_report([], 'CPU_CLK_UNHALT...|', '  samples|      %|', '-' * 18,
+                           '      360 90.0000 app',
+                           '       30  7.5000 lib\\040x.so',
+                           '        8  2.0000 no-vmlinux',
+                           '        2  0.5000 ext4')
+
+    def test_images_by_application(self):
+        heading = ['CPU_CLK_UNHALT...|', '  samples|      %|', '-' * 18]
+        self.assert_report(['session:apart', '-f', 'app'], *heading,
+                           f'      398 100.000 {APP}', *('\t' + line for line in heading),
+                           f'\t      360 90.4523 {APP}',
+                           '\t       30  7.5377 /lib/lib\\040x.so',
+                           '\t        8  2.0101 /no-vmlinux')
+
+    def test_symbols(self):
+        self.assert_report(['-l', '-t', '2'],
+                           'samples  %        app name                 symbol name',
+                           '300      75.0000  app                      work',
+                           '60       15.0000  app                      main',
+                           '30        7.5000  lib\\040x.so              (no symbols)',
+                           '8         2.0000  no-vmlinux               schedule')
+        self.assert_report(['-la', APP],
+                           'samples  cum. samples  %        cum. %     symbol name',
+                           '300      300           83.3333  83.3333    work',
+                           '60       360           16.6667  100.000    main')
+
+    def test_details(self):
+        start = naming.extent(APP, 'work').start
+        self.assert_report(['-dg', '-i', 'work', APP],
+                           'vma      samples  %        linenr info                 symbol name',
+                           f'{start:016x} 300      83.3333  app.c:2                     work',
+                           f'  {start:016x} 200      66.6667  app.c:2',
+                           f'  {start + 7:016x} 100      33.3333  app.c:3')
+
+    def test_callgraph(self):
+        self.assert_report(['-c', APP], 'samples  %        symbol name', RULE,
+                           '  100      33.3333  main',
+                           '  200      66.6667  helper',
+                           '300      83.3333  work',
+                           '  300      100.000  work [self]', RULE,
+                           '60       16.6667  main',
+                           '  200      55.5556  helper',
+                           '  100      27.7778  work',
+                           '  60       16.6667  main [self]', RULE,
+                           '  200      100.000  main',
+                           '0              0  helper',
+                           '  200      100.000  work',
+                           '  0              0  helper [self]', RULE)
+
+    def test_events_and_masks(self):
+        events = ('CPU_CLK_UNHALTED.0x1', 'CPU_CLK_UNHALTED', 'TIMER')
+        session('events', [(f'{event};app;{at("work")}', 10 ** n) for n, event in enumerate(events)],
+                events=events)
+        lines = opreport('session:events')
+        self.assertRegex(lines[1], r'^Counted CPU_CLK_UNHALTED events \(.+\) with a unit mask of '
+                                   r'0x01 \(.+\) count 100000$')
+        self.assertEqual(lines[3], 'Profiling through timer interrupt')
+        for arguments, counts in (([], '1 10 100'), (['-m', 'unitmask'], '11 100'),
+                                  (['event:TIMER'], '100'), (['unit-mask:1'], '1')):
+            self.assertEqual(rows('session:events', *arguments)[0][:-1:2], counts.split())
+
+    def test_cpus_and_threads(self):
+        session('split', [(f'app;[tid:7/{tid}];[cpu:{cpu}];{at("work")}', count)
+                          for tid, cpu, count in ((7, 3, 1), (8, 3, 20), (8, 1, 999979))])
+        self.assertEqual(opreport('session:split')[2].split(), ['cpu:1|', 'cpu:3|'])
+        for arguments, counts in (([], '999979 21'), (['-m', 'cpu'], '1 999999'),
+                                  (['-m', 'cpu,tid'], '1000000'), (['-mall', 'cpu:3'], '21'),
+                                  (['-mall', 'tid:7'], '1'), (['-mall', 'tgid:7'], '1000000')):
+            self.assertEqual(rows('session:split', *arguments)[0][:-1:2], counts.split())
+
+
+class Choices(unittest.TestCase):
+    def test_functions_chosen_and_sorted(self):
+        for arguments, names in (
+            (['./app'], 'work main'),
+            (['image:app', '-r'], 'main work'),
+            (['app', '-s', 'symbol'], 'main work'),
+            (['app', '-s', 'vma', '-r'], 'main work'),
+            (['-i', 'ma*,schedule'], 'main schedule'),
+            (['app', '-e', 'work'], 'main'),
+            (['image-exclude:app,lib*'], 'schedule ext4_read'),
+            (['/boot/vmlinux-6.1'], 'schedule'),
+            (['/lib/modules/ext4.ko'], 'ext4_read'),
+            (['session:apart', 'app', '-t', '1'], 'work main symbols) schedule'),
+            (['session:apart', 'app', '-x'], 'work main'),
+            (['session:apart', 'app', '-m', 'lib'], 'work main'),
+            (['session:apart', 'lib-image:no-vmlinux'], 'schedule'),
+        ):
+            with self.subTest(arguments):
+                self.assertEqual([row[-1] for row in rows('-l', *arguments)], names.split())
+
+    def test_sessions_add_up(self):
+        self.assertEqual(rows('-l', '-mlib', 'session:current,apart')[0][0], '600')
+        self.assertEqual(rows('-l', 'session:current,apart', 'session-exclude:apart')[0][0], '300')
+
+    def test_output_file(self):
+        self.assertEqual(opreport('-o', 'report'), [])
+        self.assertEqual(Path('report').read_text().splitlines(), opreport())
+
+    def test_refusals(self):
+        for command, words in (
+            ('opreport -X', 'oprof report --json'),
+            ('opreport -l { session:a } { session:b }', 'oprof diff'),
+            ('opreport --bogus', 'no option --bogus'),
+            ('opreport -dc', 'a report each'),
+            ('opreport -g', 'add --symbols'),
+            ('opreport -m libs', "not 'libs'"),
+            ('opreport -t much', 'percentage'),
+            ('opreport cpu:first', 'takes numbers'),
+            ('opreport nothing', 'no samples match'),
+            ('opreport session:none', 'opcontrol --dump'),
+            ('opgprof', 'name the program'),
+            ('opgprof *', 'one build of one image'),
+            ('opgprof lib*', 'lib x.so'),
+        ):
+            with self.subTest(command):
+                done = subprocess.run(command.split(), capture_output=True, text=True)
+                self.assertEqual(done.returncode, 1)
+                self.assertIn(words, done.stderr)
+
+
+class Clients(unittest.TestCase):
+    def test_op2calltree(self):
+        naming.run('op2calltree', input='\n'.join(opreport('-gdf', APP)) + '\n')
+        costs, function = {}, None
+        for line in Path('oprof.out.unnamed').read_text().splitlines():
+            if line.startswith('fn='):
+                function = line[3:]
+            elif line.startswith('0x'):
+                costs[function] = costs.get(function, 0) + int(line.split()[-1])
+        self.assertEqual(costs, {'work': 300, 'main': 60})
+
+    def gprof(self, *arguments):
+        naming.run('opgprof', APP, *arguments)
+        text = naming.run('gprof', '-b', '-p', APP, 'gmon.out').stdout
+        found = re.findall(r'^ *[\d.]+ +[\d.]+ +([\d.]+) +(\d*).* (\w+)$', text, re.MULTILINE)
+        return {name: (float(own), int(calls or 0)) for own, calls, name in found}
+
+    def test_gprof(self):
+        self.assertEqual(self.gprof(), {'work': (300, 300), 'main': (60, 0), 'helper': (0, 200)})
+
+    def test_gprof_beyond_16_bits(self):
+        session('long', [(f'app;{at("work", 7)}', 200000)])
+        self.assertEqual(self.gprof('session:long'), {'work': (200000, 0)})
+
+
+ktap.main()
