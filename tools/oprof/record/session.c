@@ -17,7 +17,7 @@
 #include "util/error.h"
 
 /* The most that a killed recorder loses. */
-#define SAVE_INTERVAL	(2 * NSEC_PER_SEC)
+#define SAVE_INTERVAL	(3 * NSEC_PER_SEC)
 #define NEVER		(~0ULL)
 
 struct session {
