@@ -53,6 +53,13 @@ refuses()
 	equal "the test PMU" '' "$(cat /sys/kernel/debug/test_pmu)"
 }
 
+opcontrol_lists()
+{
+	opcontrol --list-events >/tmp/listing
+	equal "the number of events" "$1" "$(grep -c '^[^ ]*: (counter: ' /tmp/listing)"
+	ophelp --cpu-type "$(cat cpu_type)" | cmp - /tmp/listing
+}
+
 # named SPEC CONFIG [CONFIG1 PRECISE]
 named()
 {
@@ -75,6 +82,7 @@ cd /dev/oprofile || exit
 case $(awk '/^(cpu family|model)\t/ && n++ < 2 { printf "%s ", $NF }' /proc/cpuinfo) in
 '6 15 ')
 	check_driver "Core 2" is i386/core_2 4
+	check_driver "opcontrol --list-events" opcontrol_lists 125
 	named CPU_CLK_UNHALTED:100000:0:1:1 0x3c
 	named RS_UOPS_DISPATCHED_NONE 0x18000a0
 	numbered 46 127 0 0x7f2e
