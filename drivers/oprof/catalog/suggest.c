@@ -44,14 +44,17 @@ static unsigned int edit_distance(const char *a, const char *b)
 static void consider(struct suggestion *best, const char *typed, const char *event,
 		     const char *mask)
 {
-	struct suggestion next = { .event = event, .mask = mask };
+	struct suggestion next = { .event = event, .mask = mask, .distance = ~0U };
+	size_t length = strlen(typed), farthest = DISTANCE_PART + length / 3;
 	char name[OPROF_NAME_SIZE];
 
 	snprintf(name, sizeof(name), "%s%s%s", event, *mask ? "." : "", mask);
-	next.distance = edit_distance(typed, name);
+	/* Most names are too far by their length alone. */
+	if (strlen(name) <= length + farthest && length <= strlen(name) + farthest)
+		next.distance = edit_distance(typed, name);
 	if (oprof_name_contains(name, typed))
 		next.distance = least(next.distance, DISTANCE_PART);
-	if (next.distance > DISTANCE_PART + strlen(typed) / 3)
+	if (next.distance > farthest)
 		return;
 
 	for (unsigned int i = 0; i < NR_SUGGESTIONS && next.event; i++) {
