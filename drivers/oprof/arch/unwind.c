@@ -14,12 +14,8 @@ static unsigned int walk(struct pt_regs *regs, unsigned long *trace, unsigned in
 	unsigned long address;
 	unsigned int count = 0;
 
-	unwind_start(&state, current, regs, NULL);
-	/* ORC starts with the interrupted pc; the frame-pointer unwinder may too. */
-	if (!unwind_done(&state) && unwind_get_return_address(&state) == regs->ip)
-		unwind_next_frame(&state);
-
-	for (; !unwind_done(&state) && count < max; unwind_next_frame(&state)) {
+	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state) && count < max;
+	     unwind_next_frame(&state)) {
 		address = unwind_get_return_address(&state);
 		if (!address)
 			break;
