@@ -81,7 +81,7 @@ static struct oprof_image *allocate(enum oprof_image_kind kind)
  * Two CPUs may add the same identity at once. The worker then finds that they
  * have the same content.
  *
- * Context: Interrupts off. Not NMI, nor under a scheduler lock.
+ * Context: Interrupts off. Not NMI.
  * Return: its id, or -ENOSPC.
  */
 int oprof_image_add(const struct oprof_identity *identity,

@@ -133,9 +133,18 @@ static int read_stable_area(struct oprof_lookup *lookup, unsigned long address,
 	return err;
 }
 
-static int cannot_add(void)
+/* Add a file without touching it. The worker will ask the VMA at @address, and compare. */
+static int add_by_address(const struct oprof_identity *identity, unsigned long address)
 {
-	return in_nmi() ? -EAGAIN : -EBUSY;
+	struct oprof_origin origin = { .mm = current->mm, .address = address };
+	int id;
+
+	mmget(origin.mm);
+	id = oprof_image_add(identity, &origin);
+	/* Never the last reference: the current task has one. */
+	if (id < 0)
+		mmput_async(origin.mm);
+	return id;
 }
 
 static int file_image(struct oprof_lookup *lookup, const struct area *area)
@@ -148,8 +157,11 @@ static int file_image(struct oprof_lookup *lookup, const struct area *area)
 	id = oprof_image_find(&identity);
 	if (id >= 0)
 		return id;
+	if (in_nmi())
+		return -EAGAIN;
+	/* Putting a file may wake a task. */
 	if (!lookup->may_lock)
-		return cannot_add();
+		return add_by_address(&identity, area->start);
 
 	origin.file = oprof_get_vma_file(area->vma);
 	if (!origin.file)
@@ -163,7 +175,7 @@ static int file_image(struct oprof_lookup *lookup, const struct area *area)
 	return id;
 }
 
-static int anonymous_image(struct oprof_lookup *lookup)
+static int anonymous_image(void)
 {
 	const struct oprof_identity identity = {
 		.number = current->tgid,
@@ -174,8 +186,8 @@ static int anonymous_image(struct oprof_lookup *lookup)
 
 	if (id >= 0)
 		return id;
-	if (!lookup->may_lock)
-		return cannot_add();
+	if (in_nmi())
+		return -EAGAIN;
 	return oprof_image_add(&identity, &(struct oprof_origin) {});
 }
 
@@ -212,15 +224,14 @@ static int range_by_vma(struct oprof_lookup *lookup, unsigned long address,
 		id = oprof_arch_task_is_compat() ? OPROF_ID_VDSO32 : OPROF_ID_VDSO;
 		offset = 0;
 	} else {
-		id = anonymous_image(lookup);
+		id = anonymous_image();
 		offset = area.start;
 	}
 	return make_range(range, area.start, area.end - area.start, id, offset);
 }
 
-static int page_image(struct oprof_lookup *lookup, struct folio *folio, unsigned long address)
+static int page_image(struct folio *folio, unsigned long address)
 {
-	struct oprof_origin origin = { .mm = current->mm, .address = address };
 	struct address_space *mapping = folio_mapping(folio);
 	struct oprof_identity identity;
 	int id;
@@ -231,15 +242,7 @@ static int page_image(struct oprof_lookup *lookup, struct folio *folio, unsigned
 
 	oprof_identify_file(&identity, mapping->host);
 	id = oprof_image_find(&identity);
-	if (id >= 0 || !lookup->may_lock)
-		return id >= 0 ? id : -EBUSY;
-
-	/* A page has no path. The worker will ask the VMA, and compare. */
-	mmget(origin.mm);
-	id = oprof_image_add(&identity, &origin);
-	if (id < 0)
-		mmput_async(origin.mm);
-	return id;
+	return id >= 0 ? id : add_by_address(&identity, address);
 }
 
 static int range_by_page(struct oprof_lookup *lookup, unsigned long address,
@@ -259,7 +262,7 @@ static int range_by_page(struct oprof_lookup *lookup, unsigned long address,
 	lookup->stats[OPROF_STAT_PATH_PAGE]++;
 
 	folio = page_folio(page);
-	err = make_range(range, address, PAGE_SIZE, page_image(lookup, folio, address),
+	err = make_range(range, address, PAGE_SIZE, page_image(folio, address),
 			 (u64)(folio->index + folio_page_idx(folio, page)) << PAGE_SHIFT);
 	folio_put(folio);
 	return err;

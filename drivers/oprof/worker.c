@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/irq_work.h>
+
 #include "label.h"
 #include "store.h"
 #include "worker.h"
@@ -56,9 +58,17 @@ void oprof_worker_flush(void)
 	queue_work(queue, &flush_now_work);
 }
 
-void oprof_worker_label(void)
+/* Context: Hard IRQ. */
+static void queue_label(struct irq_work *work)
 {
 	queue_work(queue, &label_work);
+}
+
+static struct irq_work label_irq_work = IRQ_WORK_INIT_HARD(queue_label);
+
+void oprof_worker_label(void)
+{
+	irq_work_queue(&label_irq_work);
 }
 
 /* If a release is due already, that one will ask for the next. */
@@ -108,6 +118,7 @@ int oprof_worker_init(void)
 
 void oprof_worker_exit(void)
 {
+	irq_work_sync(&label_irq_work);
 	cancel_delayed_work_sync(&release_work);
 	destroy_workqueue(queue);
 }

@@ -15,9 +15,11 @@ void oprof_worker_stop(void);
 /* Have a worker thread call @func, which takes none of our locks, and wait for it. */
 void oprof_worker_call(void (*func)(void *data), void *data);
 
+/* Context: Any. */
+void oprof_worker_label(void);
+
 /* Context: Any but NMI or under a scheduler lock. */
 void oprof_worker_flush(void);
-void oprof_worker_label(void);
 void oprof_worker_release(unsigned long delay);
 void oprof_worker_queue(struct work_struct *work);
 
