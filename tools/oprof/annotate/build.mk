@@ -1,2 +1,3 @@
 # SPDX-License-Identifier: GPL-2.0
 report-srcs += $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/annotate/*.c))
+report-links += opannotate

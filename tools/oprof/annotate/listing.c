@@ -115,6 +115,7 @@ void listing_free(struct listing *listing)
 		free(file->counts);
 		free(file->lines);
 		free(file->text);
+		free(file->path);
 		free(file);
 	}
 	free(listing->files);
@@ -148,7 +149,9 @@ static void try_path(struct source_file *file, char *path)
 	if (!file->text && !stat(path, &status) && S_ISREG(status.st_mode))
 		fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd >= 0) {
-		file->text = read_fd(fd, SOURCE_SIZE_MAX, &size);
+		free(file->path);
+		file->path = realpath(path, NULL);
+		file->text = file->path ? read_fd(fd, SOURCE_SIZE_MAX, &size) : NULL;
 		if (!file->text)
 			pr_warn("cannot read %s: %m", path);
 		else

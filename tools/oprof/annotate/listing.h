@@ -21,6 +21,7 @@ struct source_file {
 
 	/* From listing_read(): */
 	bool was_read;
+	char *path;			/* where it was found, without links or ".." */
 	char *text;			/* NULL if it was not found */
 	char **lines;
 	u32 nr_lines;

@@ -126,7 +126,7 @@ bool subject_locate(const struct tally *tally, struct subject *subject)
 {
 	struct source_frame frames[SOURCE_DEPTH_MAX];
 	struct code_location location;
-	u32 kept = 0, depth;
+	u32 kept = 0;
 
 	for (u32 i = 0; i < subject->nr_spots; i++) {
 		struct spot spot = subject->spots[i];
@@ -146,11 +146,11 @@ bool subject_locate(const struct tally *tally, struct subject *subject)
 		subject->end = location.function_end ?: spot.address + UNKNOWN_EXTENT;
 	}
 	subject->nr_spots = kept;
+	if (kept) {
+		struct source_frame definition = source_definition(subject->binary, subject->start);
 
-	depth = kept ? source_at(subject->binary, subject->start, frames) : 0;
-	if (depth) {
-		subject->file = frames[depth - 1].file;
-		subject->line = frames[depth - 1].line;
+		subject->file = definition.file;
+		subject->line = definition.line;
 	}
 	qsort(subject->spots, kept, sizeof(*subject->spots), lowest_first);
 	return kept;

@@ -32,7 +32,7 @@ struct subject {
 	/* From subject_locate(): */
 	struct binary *binary;
 	u64 start, end;
-	const char *file;	/* where it begins; or NULL */
+	const char *file;	/* where it is defined; or NULL */
 	unsigned int line;
 
 	/* From disassemble(): */

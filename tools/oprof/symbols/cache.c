@@ -134,13 +134,13 @@ void cache_trim(const char *cache, u64 limit)
 	free(listing.entries);
 }
 
-static int make_parents(char *path)
+int make_parents(char *path, mode_t mode)
 {
 	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
 		int error;
 
 		*slash = '\0';
-		error = mkdir(path, 0700) && errno != EEXIST;
+		error = mkdir(path, mode) && errno != EEXIST;
 		*slash = '/';
 		if (error)
 			return -1;
@@ -154,7 +154,7 @@ int cache_copy_begin(struct cache_copy *copy, const char *path, u64 size)
 
 	copy->path = xstrdup(path);
 	copy->temporary = xasprintf("%s.XXXXXX", path);
-	copy->fd = make_parents(copy->path) ? -1 : mkostemp(copy->temporary, O_CLOEXEC);
+	copy->fd = make_parents(copy->path, 0700) ? -1 : mkostemp(copy->temporary, O_CLOEXEC);
 	if (copy->fd < 0)
 		return cache_copy_end(copy, false);
 	/* ramfs has no size, and so no free space to speak of. */

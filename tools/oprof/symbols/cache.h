@@ -29,6 +29,9 @@ bool cache_may_share(const struct stat *status);
 /* Removes the entries that were used longest ago, until @limit bytes are left. */
 void cache_trim(const char *cache, u64 limit);
 
+/* Makes the directories that lead to @path. */
+int make_parents(char *path, mode_t mode);
+
 /* A file that appears at @path only once it is whole. Failures leave their cause in errno. */
 struct cache_copy {
 	char *path;

@@ -123,14 +123,6 @@ static const char *string_attribute(Dwarf_Die *die, unsigned int name)
 	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
-static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned int name, Dwarf_Word fallback)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word value;
-
-	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? fallback : value;
-}
-
 static const char *file_path(struct source_index *source, Dwarf_Die *unit, const char *file)
 {
 	const char *directory;
@@ -161,14 +153,22 @@ static const char *inlined_name(struct source_index *source, Dwarf_Die *call)
 	return *name;
 }
 
-static struct source_frame call_site(struct source_index *source, Dwarf_Die *unit, Dwarf_Die *call)
+/* The file's number is one of the unit that has the attribute, which may not be @die's. */
+static struct source_frame position_of(struct source_index *source, Dwarf_Die *die,
+				       unsigned int file_name, unsigned int line_name)
 {
-	struct source_frame frame = { .line = number_attribute(call, DW_AT_call_line, 0) };
-	Dwarf_Word file = number_attribute(call, DW_AT_call_file, UINT32_MAX);
+	struct source_frame frame = {};
+	Dwarf_Attribute attribute;
 	Dwarf_Files *files;
+	Dwarf_Word number;
+	Dwarf_Die unit;
 
-	if (!dwarf_getsrcfiles(unit, &files, NULL))
-		frame.file = file_path(source, unit, dwarf_filesrc(files, file, NULL, NULL));
+	if (!dwarf_formudata(dwarf_attr_integrate(die, line_name, &attribute), &number))
+		frame.line = number;
+	if (!dwarf_formudata(dwarf_attr_integrate(die, file_name, &attribute), &number) &&
+	    dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) &&
+	    !dwarf_getsrcfiles(&unit, &files, NULL))
+		frame.file = file_path(source, &unit, dwarf_filesrc(files, number, NULL, NULL));
 	return frame;
 }
 
@@ -194,22 +194,36 @@ static unsigned int inlined_calls(Dwarf_Die scope, Dwarf_Addr address, Dwarf_Die
 	return count;
 }
 
+/* Makes @address one of the debug file's, and finds the range of its unit. */
+static const struct symbol *find_unit(struct binary *binary, u64 *address)
+{
+	if (!binary->source)
+		binary->source = index_units(binary);
+	*address -= binary->source->bias;
+	return symbol_table_find(&binary->source->units.ranges, *address);
+}
+
+struct source_frame source_definition(struct binary *binary, u64 address)
+{
+	const struct symbol *range = find_unit(binary, &address);
+	struct source_index *source = binary->source;
+	Dwarf_Die *function = range ? function_at(source, range->rank, address) : NULL;
+
+	if (!function)
+		return (struct source_frame){};
+	return position_of(source, function, DW_AT_decl_file, DW_AT_decl_line);
+}
+
 unsigned int source_at(struct binary *binary, u64 address,
 		       struct source_frame frames[SOURCE_DEPTH_MAX])
 {
 	Dwarf_Die calls[SOURCE_DEPTH_MAX], *unit, *function;
-	struct source_index *source;
-	const struct symbol *range;
+	const struct symbol *range = find_unit(binary, &address);
+	struct source_index *source = binary->source;
 	unsigned int nr_calls;
 	Dwarf_Line *line;
 	int number = 0;
 
-	if (!binary->source)
-		binary->source = index_units(binary);
-	source = binary->source;
-	address -= source->bias;
-
-	range = symbol_table_find(&source->units.ranges, address);
 	if (!range)
 		return 0;
 	unit = &source->units.dies[range->rank];
@@ -228,7 +242,7 @@ unsigned int source_at(struct binary *binary, u64 address,
 		Dwarf_Die *call = &calls[nr_calls - 1 - i];
 
 		frames[i].function = inlined_name(source, call);
-		frames[i + 1] = call_site(source, unit, call);
+		frames[i + 1] = position_of(source, call, DW_AT_call_file, DW_AT_call_line);
 	}
 	return nr_calls + 1;
 }

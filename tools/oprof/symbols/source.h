@@ -28,6 +28,9 @@ struct source_frame {
 unsigned int source_at(struct binary *binary, u64 address,
 		       struct source_frame frames[SOURCE_DEPTH_MAX]);
 
+/* Where the function around @address is defined; zeroes if that is not known. */
+struct source_frame source_definition(struct binary *binary, u64 address);
+
 void source_index_free(struct source_index *index);
 
 #endif

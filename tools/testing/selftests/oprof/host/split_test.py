@@ -67,9 +67,12 @@ class Split(unittest.TestCase):
     def test_shares_by_name(self):
         for name in VARIANTS:
             with self.subTest(name):
-                first, second = report(name).rows[:2]
-                ktap.comment(f'{name}: {first.share}% and {second.share}% of about '
-                             f'{first.samples + second.samples} samples')
+                # The run is short, so a burst of the kernel's housekeeping would show.
+                rows = [row for row in report(name).rows if row.image != '[kernel]']
+                user = sum(row.share for row in rows)
+                first, second = (row._replace(share=row.share / user * 100) for row in rows[:2])
+                ktap.comment(f'{name}: {first.share:.1f}% and {second.share:.1f}% of user time, '
+                             f'which is {user:.1f}% of all')
                 self.assertEqual((first.function, first.image), ('three_quarters', name))
                 self.assertEqual((second.function, second.image),
                                  ('quarter', 'libquarter.so' if name == 'shared' else name))
