@@ -13,6 +13,7 @@
 
 #define CONTEXT_LINES	3U
 #define COUNTS_WIDTH	17
+#define ADDRESS_WIDTH	7
 
 static const char help[] =
 	"Usage: oprof annotate [OPTION]... [FUNCTION]\n"
@@ -146,7 +147,7 @@ static char *describe_position(struct binary *binary, u64 address)
 static void print_assembly(const struct tally *tally, const struct subject *subject)
 {
 	u64 highest = subject->instructions[subject->nr_instructions - 1].label;
-	int width = max(snprintf(NULL, 0, "%llx", highest), (int)strlen("Address"));
+	int width = max(snprintf(NULL, 0, "%llx", highest), ADDRESS_WIDTH);
 	char *shown = xstrdup("");
 
 	print_heading(tally, width, "Address", "Instruction");

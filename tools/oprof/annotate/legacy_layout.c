@@ -47,9 +47,9 @@ static void print_function_total(const struct legacy_layout *layout,
 void legacy_print_total(const struct legacy_layout *layout, const struct source_file *file,
 			FILE *out)
 {
-	fputs("/* \n * Total samples for file : \"", out);
+	fputs("/*\n * Total samples for file : \"", out);
 	fputs_escaped(file->name, "", out);
-	fputs("\"\n * \n * ", out);
+	fputs("\"\n *\n * ", out);
 	print_counts(layout, file->counts, out);
 	fputs("\n */\n\n\n", out);
 }

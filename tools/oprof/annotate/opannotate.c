@@ -81,12 +81,12 @@ static void choose_subjects(struct opannotate *run)
 
 static void print_opening(const struct opannotate *run, FILE *out)
 {
-	fputs("/* \n * Command line:", out);
+	fputs("/*\n * Command line:", out);
 	for (char **word = run->command_line; *word; word++) {
 		fputc(' ', out);
 		fputs_escaped(*word, "", out);
 	}
-	fputs("\n * \n", out);
+	fputs("\n *\n", out);
 	legacy_print_heading(&run->model.profile, run->layout.events, run->layout.nr_events, " * ",
 			     out);
 	fputs(" */\n", out);

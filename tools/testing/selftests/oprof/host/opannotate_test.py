@@ -51,11 +51,11 @@ class Opannotate(Case):
 
     def test_source(self):
         text = opannotate('-s', self.library)
-        self.assertRegex(text, r'^/\* \n \* Command line: opannotate .*\n \* \n \* CPU: .*\n'
+        self.assertRegex(text, r'^/\*\n \* Command line: opannotate .*\n \*\n \* CPU: .*\n'
                                r' \* Counted cycles .*\n \*/\n')
-        self.assertIn(f'''/*\x20
+        self.assertIn(f'''/*
  * Total samples for file : "{os.getcwd()}/src/a.c"
- *\x20
+ *
  *    360 90.0000
  */
 

@@ -43,6 +43,7 @@ class Snapshots(unittest.TestCase):
         is_arm = GUEST == 'arm64'
         program = build('root/test/callers', PROGRAMS / 'callers.c', '-static', '-nostdlib',
                         '-fomit-frame-pointer', '-fno-pie', '-fasynchronous-unwind-tables',
+                        '-fno-ipa-cp', '-fno-ipa-sra',
                         '-mbranch-protection=pac-ret' if is_arm else '-m32',
                         compiler=GUEST_TOOLS + 'gcc')
         in_guest(SCRIPT, [program], SMP=1, ICOUNT=1, CPU='max,pauth-impdef=on' if is_arm else '')

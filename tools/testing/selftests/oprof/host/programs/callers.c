@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* _start, outer, middle, leaf: a chain that needs no C library, for any architecture. */
-#define STEP static __attribute__((noinline, noclone)) void
+#define STEP static __attribute__((noinline)) void
 
 STEP leaf(int rounds)
 {
