@@ -11,5 +11,5 @@ cd "$1" || exit
 printf '$ oprof record -- %s\n' "$command"
 oprof record -o /out/oprof.data -- sh -c "$command"
 status=$?
-echo '$ oprof report'
-oprof report -i /out/oprof.data && exit $status
+echo '$ oprof report -n 15'
+oprof report -n 15 -i /out/oprof.data && exit $status

@@ -8,6 +8,7 @@
 # shellcheck source=tools/testing/selftests/oprof/ktap.sh
 . "$OPROF_SELFTESTS/ktap.sh"
 
+use_ccache
 FULL='SMP PERF_EVENTS PROFILING MODULES KALLSYMS CGROUPS SYSFS DEBUG_FS HIGH_RES_TIMERS'
 
 no_warnings()

@@ -8,6 +8,7 @@
 # shellcheck source=tools/testing/selftests/oprof/ktap.sh
 . "$OPROF_SELFTESTS/ktap.sh"
 
+use_ccache
 headers=$(stock_headers bookworm amd64 6.12-amd64)
 release=$(<"$headers/release")
 module=$TOP/build/module/$release/drivers/oprof/oprof.ko
@@ -34,7 +35,7 @@ missing_headers_are_explained()
 # debian_only_imports OBJECT
 debian_only_imports()
 {
-	nm -uj "$1" | grep -xFf "$OPROF_SELFTESTS/host/debian-only-exports"
+	nm -uj "$1" | grep -xFf "$OPROF_SELFTESTS/slow/debian-only-exports"
 }
 
 imports_only_mainline_symbols()
