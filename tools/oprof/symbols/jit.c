@@ -21,11 +21,10 @@ static bool take_number(char **text, u64 *value)
 	return !errno && *text != end;
 }
 
-static void read_line(struct jit_map *map, char *line, struct symbol_table *listed)
+static void read_line(struct symbol_table *listed, char *line)
 {
 	u64 start, size;
 	size_t length;
-	char *name;
 
 	if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 		line += strlen(BYTE_ORDER_MARK);
@@ -37,12 +36,10 @@ static void read_line(struct jit_map *map, char *line, struct symbol_table *list
 	if (!length)
 		return;
 
-	name = xstrndup(line, length);
-	*array_push(map->names, map->nr_names) = name;
 	symbol_table_add(listed, &(struct symbol){
 		.start = start,
 		.end = start + size,
-		.name = name,
+		.name = xstrndup(line, length),
 	});
 }
 
@@ -86,26 +83,25 @@ static void add_pieces(struct symbol_table *table, const struct symbol_table *li
 
 void jit_map_read(struct jit_map *map, FILE *file)
 {
-	struct symbol_table listed = {};
+	struct symbol_table *listed = &map->listed;
 	char *line = NULL;
 	size_t size = 0;
 
 	while (getline(&line, &size, file) > 0)
-		read_line(map, line, &listed);
+		read_line(listed, line);
 	free(line);
 
-	if (listed.count)
-		qsort(listed.symbols, listed.count, sizeof(*listed.symbols), compare_starts);
-	add_pieces(&map->table, &listed);
+	if (listed->count)
+		qsort(listed->symbols, listed->count, sizeof(*listed->symbols), compare_starts);
+	symbol_table_free(&map->table);
+	add_pieces(&map->table, listed);
 	symbol_table_sort(&map->table);
-	symbol_table_free(&listed);
 }
 
 void jit_map_free(struct jit_map *map)
 {
-	for (size_t i = 0; i < map->nr_names; i++)
-		free(map->names[i]);
-	free(map->names);
+	for (size_t i = 0; i < map->listed.count; i++)
+		free((char *)map->listed.symbols[i].name);
+	symbol_table_free(&map->listed);
 	symbol_table_free(&map->table);
-	*map = (struct jit_map){};
 }

@@ -9,13 +9,12 @@
 
 struct jit_map {
 	struct symbol_table table;
-	char **names;
-	size_t nr_names;
+	struct symbol_table listed;	/* the lines as they were; this owns the names */
 };
 
 /*
- * Lines that make no sense are skipped. A map has no times, so memory that held
- * different functions in turn gets a range without a name.
+ * Adds a file to @map, skipping lines that make no sense. A map has no times, so
+ * memory that held different functions in turn gets a range without a name.
  */
 void jit_map_read(struct jit_map *map, FILE *file);
 void jit_map_free(struct jit_map *map);

@@ -7,6 +7,7 @@
 
 #include "symbols/binary.h"
 #include "symbols/cache.h"
+#include "symbols/jit.h"
 #include "symbols/kernel.h"
 #include "symbols/locate.h"
 #include "util/alloc.h"
@@ -225,29 +226,29 @@ struct binary *locate_binary(const struct profile *profile, const struct profile
 	return search.found;
 }
 
-static char *if_regular(char *path)
+/* Frees @path. */
+static void try_jit_map(struct jit_map *map, char *path)
 {
 	struct stat status;
+	FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
 
-	if (!stat(path, &status) && S_ISREG(status.st_mode))
-		return path;
+	if (file) {
+		jit_map_read(map, file);
+		fclose(file);
+	}
 	free(path);
-	return NULL;
 }
 
 /*
- * Pids are used again, so a recording trusts only the maps that it kept. Text
- * profiles keep none, and rely on the one in /tmp.
+ * Pids are used again, so recordings trust only the maps that they kept, and only
+ * where those agree. Text profiles keep none, and rely on the one in /tmp.
  */
-char *locate_jit_map(const struct profile *profile, const struct profile_image *image,
-		     const struct symbol_paths *paths)
+void locate_jit_maps(const struct profile *profile, const struct profile_image *image,
+		     const struct symbol_paths *paths, struct jit_map *map)
 {
-	char *path = NULL;
-
 	if (!profile->nr_directories)
-		return if_regular(xasprintf("%s/tmp/perf-%u.map", paths->sysroot ?: "",
-					    image->ns_pid ?: image->pid));
-	for (u32 i = profile->nr_directories; !path && i--;)
-		path = if_regular(xasprintf(JIT_MAP_FORMAT, profile->directories[i], image->pid));
-	return path;
+		try_jit_map(map, xasprintf("%s/tmp/perf-%u.map", paths->sysroot ?: "",
+					   image->ns_pid ?: image->pid));
+	for (u32 i = 0; i < profile->nr_directories; i++)
+		try_jit_map(map, xasprintf(JIT_MAP_FORMAT, profile->directories[i], image->pid));
 }

@@ -6,6 +6,7 @@
 #include "recording/profile.h"
 
 struct binary;
+struct jit_map;
 
 /* What the user said about where files are. Each may be NULL. */
 struct symbol_paths {
@@ -21,8 +22,8 @@ struct symbol_paths {
 struct binary *locate_binary(const struct profile *profile, const struct profile_image *image,
 			     const struct symbol_paths *paths, char **problem);
 
-/* The path of an anonymous image's JIT map, to be freed; or NULL. */
-char *locate_jit_map(const struct profile *profile, const struct profile_image *image,
-		     const struct symbol_paths *paths);
+/* Reads the JIT maps that there are for an anonymous image. */
+void locate_jit_maps(const struct profile *profile, const struct profile_image *image,
+		     const struct symbol_paths *paths, struct jit_map *map);
 
 #endif

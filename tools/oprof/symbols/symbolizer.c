@@ -98,15 +98,8 @@ static const struct symbol *jit_symbol(struct symbolizer *symbolizer,
 	struct image_symbols *symbols = symbols_of(symbolizer, place->image);
 
 	if (!symbols->have_jit) {
-		char *path = locate_jit_map(profile, &profile->images[place->image],
-					    &symbolizer->paths);
-		FILE *file = path ? fopen(path, "re") : NULL;
-
-		if (file) {
-			jit_map_read(&symbols->jit, file);
-			fclose(file);
-		}
-		free(path);
+		locate_jit_maps(profile, &profile->images[place->image], &symbolizer->paths,
+				&symbols->jit);
 		symbols->have_jit = true;
 	}
 	return symbol_table_find(&symbols->jit.table, place->offset);

@@ -72,9 +72,22 @@ class Vanish(unittest.TestCase):
         self.assertIn('clock_getres', next(row for row in jits.rows
                                            if row.image == '[vdso]').function)
 
+    def test_recordings_whose_jit_maps_disagree(self):
+        shutil.copytree('out/jits', 'out/later')
+        for path in Path('out/later/jit').iterdir():
+            path.write_text(path.read_text().replace('contained', 'another'))
+        names = Report('-i', 'out/jits', '-i', 'out/later', env=CACHE).samples.keys()
+        self.assertEqual(names & {'contained', 'another', 'on the host'}, {'on the host'})
+
+    def test_a_full_cache_loses_its_oldest_entry(self):
+        listing = Path('out/full_cache').read_text()
+        self.assertNotIn('oldest', listing)
+        self.assertIn('recent', listing)
+        self.assertIn(build_id('files/alpha')[2:], listing)
+
     def test_odd_bytes_break_no_line(self):
         text = report('odd_bytes').text
-        self.assertRegex(text, r'a b;c\\011d\\012e\\377 +f g;h\\011i\\012j\\376\n')
+        self.assertRegex(text, r'a\\040b;c\\011d\\012e\\377 +f g;h\\011i\\012j\\376\n')
         self.assertNotRegex(text, r'[\x00-\x09\x0b-\x1f\udc80-\udcff]')
 
     def test_an_archive_needs_nothing_else(self):

@@ -100,6 +100,15 @@ under_sudo()
 	find /home/user/.cache -exec stat -c '%u %n' {} + >/out/users_cache
 }
 
+full_cache()
+{
+	mkdir -p /tmp/full/.size-time
+	truncate -s 3G /tmp/full/.size-time/oldest /tmp/full/.size-time/recent
+	touch -d 2001-01-01 /tmp/full/.size-time/oldest
+	OPROF_CACHE=/tmp/full oprof record -F 5000 -o /tmp/data -- ./alpha 5
+	find /tmp/full >/out/full_cache
+}
+
 if [ $# -gt 0 ]; then
 	"$@"
 	exit
@@ -110,3 +119,4 @@ for case in deleted rebuilt containers jits unmounted odd_bytes large; do
 	record $case
 done
 under_sudo
+full_cache
