@@ -54,7 +54,7 @@ static void expect_verdict(struct __test_metadata *_metadata, struct verdict ver
 static void run_short_programs(char *turns)
 {
 	for (int run = 0; run < SHORT_RUNS; run++) {
-		char *argv[] = { (char *)files[run % 2], turns, NULL };
+		char * const argv[] = { (char *)files[run % 2], turns, NULL };
 		pid_t pid;
 
 		if (posix_spawn(&pid, argv[0], NULL, NULL, argv, environ))

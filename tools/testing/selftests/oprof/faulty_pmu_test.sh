@@ -16,7 +16,7 @@ cpu1=/sys/devices/system/cpu/cpu1/online
 
 never_interrupts()
 {
-	echo 1 >$pmu/silent
+	echo 1 >"$pmu"/silent
 	echo cycles:1000000 >counters/0/event
 	echo 1 >enable
 	sleep 0.5
@@ -31,9 +31,9 @@ no_counter_after_hotplug()
 {
 	echo cycles:1000000 >counters/0/event
 	echo 1 >enable
-	echo 0 >$cpu1
-	echo 0 >$pmu/counters
-	echo 1 >$cpu1
+	echo 0 >"$cpu1"
+	echo 0 >"$pmu"/counters
+	echo 1 >"$cpu1"
 	work_until stats/cpu0/sample_received $(($(cat stats/cpu0/sample_received) + 200))
 	echo 0 >enable
 	equal not_counting 1 "$(field counters/0/status not_counting)"
@@ -43,20 +43,20 @@ no_counter_after_hotplug()
 
 more_events_than_counters()
 {
-	echo 1 >$pmu/counters
+	echo 1 >"$pmu"/counters
 	echo cycles >counters/0/event
 	echo instructions >counters/1/event
-	{ ! echo 1 >enable; } 2>/tmp/error
+	! echo 1 2>/tmp/error >enable || fail "it started"
 	grep busy /tmp/error
 	tail -n 1 error_log | grep instructions
 	equal enable 0 "$(cat enable)"
 }
 
 cd /dev/oprofile || exit
-counters=$(cat $pmu/counters)
+counters=$(cat "$pmu"/counters)
 for case in never_interrupts no_counter_after_hotplug more_events_than_counters; do
 	check_driver $case $case
-	echo 0 >$pmu/silent
-	echo "$counters" >$pmu/counters
+	echo 0 >"$pmu"/silent
+	echo "$counters" >"$pmu"/counters
 done
 finish

@@ -14,20 +14,20 @@ tracing=/sys/kernel/tracing
 
 calls_during_work()
 {
-	: >$tracing/trace
+	: >"$tracing"/trace
 	run_often 20 count_down 1000000
 	modprobe test_spin_a
 	rmmod test_spin_a
 	echo 0 >/sys/devices/system/cpu/cpu1/online
 	echo 1 >/sys/devices/system/cpu/cpu1/online
 	sleep 1.5
-	grep -v '^#' $tracing/trace || true
+	grep -v '^#' "$tracing"/trace || true
 }
 
 no_code_after_a_run()
 {
-	echo ':mod:oprof' >$tracing/set_ftrace_filter
-	echo function >$tracing/current_tracer
+	echo ':mod:oprof' >"$tracing"/set_ftrace_filter
+	echo function >"$tracing"/current_tracer
 	echo 1 >enable
 	calls=$(calls_during_work | wc -l)
 	echo "$calls calls while enabled"
@@ -37,9 +37,9 @@ no_code_after_a_run()
 }
 
 cd /dev/oprofile || exit
-mount -t tracefs nodev $tracing
+mount -t tracefs nodev "$tracing"
 check_driver "no code runs after a run" no_code_after_a_run
-echo nop >$tracing/current_tracer
-: >$tracing/set_ftrace_filter
-umount $tracing
+echo nop >"$tracing"/current_tracer
+: >"$tracing"/set_ftrace_filter
+umount "$tracing"
 finish

@@ -30,7 +30,7 @@ integrity_allows_everything()
 confidentiality_refuses_the_kernel()
 {
 	echo confidentiality >/sys/kernel/security/lockdown
-	{ ! echo 1 >enable; } 2>/tmp/error
+	! echo 1 2>/tmp/error >enable || fail "it started"
 	grep 'Operation not permitted' /tmp/error
 	tail -n 1 error_log | grep lockdown
 	equal enable 0 "$(cat enable)"

@@ -39,21 +39,22 @@ static uintptr_t mark_address, frame_address;
 
 DECLARE_RANGE(marked_spin);
 
+/* Not a leaf, which on x86 may keep its variables below the stack pointer. */
 LOCATED(marked_spin)
-static void marked_spin(unsigned long turns)
+static void marked_spin(void)
 {
 	char mark[] = MARK;
 
 	mark_address = (uintptr_t)mark;
 	frame_address = (uintptr_t)__builtin_frame_address(0);
 	asm volatile("" : : "r"(mark) : "memory");
-	spin_in_frame(turns);
+	spin_in_frame(20 * turns_per_ms());
 	asm volatile("" : : "r"(mark) : "memory");
 }
 
 static void step(void *stream)
 {
-	marked_spin(20 * turns_per_ms());
+	marked_spin();
 	if (stream)
 		drain_stream(stream, 1 << 20);
 }
@@ -156,6 +157,34 @@ TEST_F(snapshot, a_reader_that_stalls_loses_stacks_but_no_samples)
 	ASSERT_EQ(0, drain_stream(&stream, 1 << 20));
 	EXPECT_EQ(get_number("stats/sample_received") - get_number("stats/sample_filtered"),
 		  samples_in(stream_profile(&stream)));
+	EXPECT_TRUE(statistics_add_up());
+}
+
+/* Splitting and joining many mappings has the kernel replace nodes of their tree. */
+static void rewrite_mappings(void *stream)
+{
+	static char discarded[65536];
+	size_t page = getpagesize(), pages = 128;
+	char *memory = mmap(NULL, pages * page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	for (size_t i = 0; i < pages; i += 2)
+		mprotect(memory + i * page, page, PROT_NONE);
+	for (size_t i = 0; i < pages; i += 8)
+		munmap(memory + i * page, 8 * page);
+	while (read(((struct stream *)stream)->fd, discarded, sizeof(discarded)) > 0)
+		;
+}
+
+/* A walk of the tree that has interrupted its writer would retry for ever. */
+TEST_F(snapshot, while_the_task_changes_its_mappings)
+{
+	struct stream stream = open_stream(O_NONBLOCK);
+
+	set("counters/0/event", "TIMER:200000");
+	set("user_stack_size", "256");
+	start();
+	repeat_for_samples(4000, rewrite_mappings, &stream);
+	stop();
 	EXPECT_TRUE(statistics_add_up());
 }
 

@@ -94,9 +94,14 @@ TEST_F(limit, a_deep_recursion_is_cut_and_marked)
 	}
 }
 
+/* Ends the chain properly, which a C library without frame pointers does not. */
 static void shallow_step(void *unused)
 {
+	uintptr_t *record = __builtin_frame_address(0);
+	uintptr_t link = __atomic_exchange_n(record, 0, __ATOMIC_SEQ_CST);
+
 	recurse(20);
+	__atomic_store_n(record, link, __ATOMIC_SEQ_CST);
 }
 
 TEST_F(limit, a_stack_that_fits_is_not_marked)

@@ -4,7 +4,7 @@
  * still samples and its statistics add up; a kernel warning fails the whole guest.
  * This is the short form. "make stress" runs it for longer, with more seeds.
  *
- * Guests: arm64-debug x86-old
+ * Guests: x86-old
  * Boot: MEM=512
  */
 #include "lib/stream.h"

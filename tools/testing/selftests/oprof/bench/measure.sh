@@ -37,16 +37,19 @@ run()
 	fi
 	samples=$(sh "$here/profilers.sh" samples "$1" "$2")
 	bytes=$(find result -type f -exec cat {} + | wc -c)
-	echo "$* $(cat metered) $samples $bytes"
+	line="$* $(cat metered) $samples $bytes"
+	echo "  BENCH   $line" >&2
+	echo "$line"
 }
 
 for case in $cases; do
 	for profiler in none floor $profilers; do
 		# Neither unwinds by the tables in a program.
 		case $case.$profiler in dwarf.driver | dwarf.bpftrace) continue ;; esac
-		echo "  BENCH   $case $profiler" >&2
-		# A first run fills the caches.
-		run "$case" "$profiler" 0 >/dev/null
+		# A first run fills the caches. oprof's has only the files that it has sampled.
+		warm=0
+		[ "$profiler" != oprof ] || warm=$((10 * scale))
+		run "$case" "$profiler" $warm >/dev/null
 		run "$case" "$profiler" "$scale"
 		run "$case" "$profiler" $((10 * scale))
 	done

@@ -68,7 +68,7 @@ profile_oprof()
 	stacks) oprof record --call-graph fp "$@" ;;
 	dwarf)
 		"$FULL_OPROF" record -g "$@"
-		"$FULL_OPROF" report -i result/recording >report
+		"$FULL_OPROF" report -i result/recording >report.txt
 		;;
 	*) oprof record "$@" ;;
 	esac
@@ -88,7 +88,7 @@ profile_perf()
 	stacks) perf record -g "$@" ;;
 	dwarf)
 		perf record --call-graph dwarf -m 8M "$@"
-		perf report --stdio --no-inline -i result/perf.data >report
+		perf report --stdio --no-inline -i result/perf.data >report.txt
 		;;
 	*) perf record "$@" ;;
 	esac

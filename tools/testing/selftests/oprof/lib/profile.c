@@ -60,7 +60,8 @@ static char **read_rows(const char *file, size_t *count, char **header)
 		errx(EXIT_FAILURE, "%s has %zu rows, and ends with '%s'", file, *count,
 		     lines[nr_lines - 1]);
 	(*header)[lines[first] - text] = '\0';
-	return lines + first;
+	memmove(lines, lines + first, *count * sizeof(*lines));
+	return lines;
 }
 
 static struct row parse_row(const char *line)
@@ -97,6 +98,7 @@ struct profile *read_profile(void)
 		if (i && profile->rows[i].samples > profile->rows[i - 1].samples)
 			errx(EXIT_FAILURE, "'%s' is hotter than the row before", lines[i]);
 	}
+	free(lines);
 	return profile;
 }
 
@@ -174,6 +176,7 @@ struct stacks *read_stacks(void)
 		if (stack->depth < 2)
 			errx(EXIT_FAILURE, "no frame after '%s'", lines[i]);
 	}
+	free(lines);
 	return stacks;
 }
 

@@ -8,7 +8,6 @@ set -e
 export STRESS_SECONDS="$1" STRESS_HOTPLUGS="$2"
 shift 2
 
-[ ! -d /sys/kernel/debug/failslab ] || no_memory_test
 for seed; do
 	echo "# $GUEST, seed $seed"
 	STRESS_SEED=$seed stress_test

@@ -20,7 +20,7 @@
 
 static void reply(int device, const struct fuse_in_header *request, const void *body, size_t size)
 {
-	struct fuse_out_header header = { sizeof(header) + size, body ? 0 : -ENOSYS,
+	struct fuse_out_header header = { sizeof(header) + size, body ? 0 : -EOPNOTSUPP,
 					  request->unique };
 	struct iovec parts[] = { { &header, sizeof(header) }, { (void *)body, size } };
 
@@ -59,6 +59,9 @@ static void serve(int device, const void *page)
 			break;
 		case FUSE_READ:
 			reply(device, &request.header, page, CODE_FILE_SIZE);
+			break;
+		case FUSE_FLUSH:
+			reply(device, &request.header, "", 0);
 			break;
 		default:
 			reply(device, &request.header, NULL, 0);

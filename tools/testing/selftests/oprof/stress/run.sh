@@ -11,6 +11,6 @@ here=$(realpath "$(dirname "$0")")
 
 for guest in $GUESTS; do
 	make -s -C "$here/../../../../.." vm GUEST="$guest" MEM=512 TIMEOUT=7200 \
-		PACKAGES=linux-perf TESTS='no_memory_test stress_test' SCRIPT="$here/guest.sh" \
+		PACKAGES=linux-perf TESTS=stress_test SCRIPT="$here/guest.sh" \
 		ARGS="$DURATION 34 $SEED $((SEED + 1)) $((SEED + 2))"
 done

@@ -36,12 +36,14 @@ static __attribute__((noinline, used)) void outer(void)
 	middle();
 }
 
-void _start(void)
+static __attribute__((used)) void finish(void)
 {
 	int call = SYS_WRITE;
 
-	outer();
 	asm volatile("int $0x80" : "+a"(call) : "b"(1), "c"(offsets), "d"(sizeof(offsets))
 		     : "memory");
 	asm volatile("int $0x80" : : "a"(SYS_EXIT), "b"(0));
 }
+
+/* As in a C library, a null frame pointer ends the chain. */
+asm(".text; .globl _start; _start: xorl %ebp, %ebp; call outer; call finish");
