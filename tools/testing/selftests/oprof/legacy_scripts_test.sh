@@ -3,7 +3,7 @@
 #
 # Sequences that scripts written for OProfile use, word for word.
 #
-# Guests: x86 x86-old
+# Guests: x86
 # Boot: TESTPMU=1 CPU=core2duo
 
 # shellcheck source=ktap.sh

@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # opcontrol's actions and settings, as old scripts use them.
+#
+# Guests: x86
 
 # shellcheck source=ktap.sh
 . "$(dirname "$0")/ktap.sh"

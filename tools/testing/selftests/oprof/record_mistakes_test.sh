@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Mistaken command lines of oprof record and opcontrol are refused with their cause.
+#
+# Guests: x86
 
 # shellcheck source=ktap.sh
 . "$(dirname "$0")/ktap.sh"

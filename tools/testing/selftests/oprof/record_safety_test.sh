@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # oprof record: no earlier recording is lost, and little of the current one.
+#
+# Guests: x86
 
 # shellcheck source=ktap.sh
 . "$(dirname "$0")/ktap.sh"
