@@ -7,42 +7,32 @@
 #include "commands.h"
 #include "util/error.h"
 
-/* REPORT=0 links none of these. */
-#pragma weak cmd_report
-#pragma weak cmd_annotate
-#pragma weak cmd_diff
-#pragma weak cmd_top
-#pragma weak cmd_export
-#pragma weak cmd_archive
-#pragma weak cmd_encode
-#pragma weak cmd_ophelp
-#pragma weak cmd_opreport
-#pragma weak cmd_opannotate
-#pragma weak cmd_opgprof
+/* For the commands that REPORT=0 does not link. */
+#define FULL(run) (OPROF_REPORT ? (run) : NULL)
 
 static const struct command {
 	const char *name;
 	int (*run)(int argc, char **argv);
 	const char *summary;	/* NULL for OProfile's commands */
 } commands[] = {
-	{ "record",	cmd_record,	"profile a command or the whole system" },
-	{ "report",	cmd_report,	"show where the samples fell" },
-	{ "annotate",	cmd_annotate,	"show samples by source line and instruction" },
-	{ "diff",	cmd_diff,	"compare two recordings" },
-	{ "top",	cmd_top,	"show a live report" },
-	{ "export",	cmd_export,	"write a flame graph, folded stacks or pprof" },
-	{ "archive",	cmd_archive,	"make a recording self-contained" },
-	{ "list",	cmd_list,	"list the events that a CPU can count" },
-	{ "encode",	cmd_encode,	"show how events are encoded" },
-	{ "status",	cmd_status,	"show what the driver is doing" },
-	{ "start",	cmd_start,	"start recording in the background" },
-	{ "dump",	cmd_dump,	"bring the background recording up to date" },
-	{ "stop",	cmd_stop,	"end the background recording" },
-	{ "opcontrol",	cmd_opcontrol,	NULL },
-	{ "ophelp",	cmd_ophelp,	NULL },
-	{ "opreport",	cmd_opreport,	NULL },
-	{ "opannotate",	cmd_opannotate,	NULL },
-	{ "opgprof",	cmd_opgprof,	NULL },
+	{ "record",	cmd_record,		"profile a command or the whole system" },
+	{ "report",	FULL(cmd_report),	"show where the samples fell" },
+	{ "annotate",	FULL(cmd_annotate),	"show samples by source line and instruction" },
+	{ "diff",	FULL(cmd_diff),		"compare two recordings" },
+	{ "top",	FULL(cmd_top),		"show a live report" },
+	{ "export",	FULL(cmd_export),	"write a flame graph, folded stacks or pprof" },
+	{ "archive",	FULL(cmd_archive),	"make a recording self-contained" },
+	{ "list",	cmd_list,		"list the events that a CPU can count" },
+	{ "encode",	FULL(cmd_encode),	"show how events are encoded" },
+	{ "status",	cmd_status,		"show what the driver is doing" },
+	{ "start",	cmd_start,		"start recording in the background" },
+	{ "dump",	cmd_dump,		"bring the background recording up to date" },
+	{ "stop",	cmd_stop,		"end the background recording" },
+	{ "opcontrol",	cmd_opcontrol,		NULL },
+	{ "ophelp",	FULL(cmd_ophelp),	NULL },
+	{ "opreport",	FULL(cmd_opreport),	NULL },
+	{ "opannotate",	FULL(cmd_opannotate),	NULL },
+	{ "opgprof",	FULL(cmd_opgprof),	NULL },
 };
 
 static const struct command *find_command(const char *name)

@@ -91,7 +91,8 @@ static void put_arcs(struct gmon *gmon)
 	calls_init(&calls, &gmon->table);
 	for (u32 i = 0; i < calls.nr_calls; i++) {
 		const struct call *call = &calls.calls[i];
-		u64 from = gmon->addresses[call->rows[CALLER]], to = gmon->addresses[call->rows[CALLEE]];
+		u64 from = gmon->addresses[call->rows[CALLER]];
+		u64 to = gmon->addresses[call->rows[CALLEE]];
 
 		if (!from || !to)
 			continue;
@@ -146,11 +147,12 @@ static int find_addresses(struct gmon *gmon, u32 image)
 	gmon->low = ~0ULL;
 	for (u32 i = 0; i < table->nr_rows; i++) {
 		const u32 *values = table->rows[i].values;
+		u32 function = values[KEY_FUNCTION];
 		struct code_location code;
 
 		if (values[KEY_IMAGE] != image ||
-		    percent(totals[values[KEY_FUNCTION]], table->sums->samples) < gmon->options.threshold ||
-		    !legacy_symbol_wanted(&gmon->options, model_function(model, values[KEY_FUNCTION])) ||
+		    percent(totals[function], table->sums->samples) < gmon->options.threshold ||
+		    !legacy_symbol_wanted(&gmon->options, model_function(model, function)) ||
 		    !symbolizer_locate(&model->symbolizer, values[KEY_PLACE], &code))
 			continue;
 		gmon->addresses[i] = code.address;

@@ -102,8 +102,9 @@ static void check_combination(const struct opreport *report)
 {
 	if (report->details && report->callgraph)
 		die("--details and --callgraph need a report each");
-	if (!report->symbols && (report->debug_info || report->show_address || report->accumulated ||
-				 report->options.include_symbols || report->options.exclude_symbols))
+	if (!report->symbols &&
+	    (report->debug_info || report->show_address || report->accumulated ||
+	     report->options.include_symbols || report->options.exclude_symbols))
 		die("-g, -w, -a, -i and -e are about functions: add --symbols");
 	for (u32 i = 0; i < report->nr_sort_keys; i++) {
 		if (!report->symbols && report->sort_keys[i] >= SORT_SYMBOL)

@@ -71,7 +71,8 @@ static void print_application(struct opreport *report, struct share *application
 	if (application->nr_images == 1 && !strcmp(application->images->name, application->name))
 		return;
 
-	qsort_r(application->images, application->nr_images, sizeof(struct share), in_order, report);
+	qsort_r(application->images, application->nr_images, sizeof(struct share), in_order,
+		report);
 	print_heading(report, "\t");
 	for (u32 i = 0; i < application->nr_images; i++)
 		if (opreport_shows(report, application->images[i].amounts, whole))

@@ -128,13 +128,14 @@ static void list_functions(struct listing *listing)
 	listing->shown = xcalloc(table->nr_rows, sizeof(*listing->shown));
 	for (u32 i = 0; i < table->nr_rows; i++) {
 		const struct row *row = &table->rows[i];
+		const struct amount *amounts = report->callgraph ? row->total : row->self;
 		struct entry *entry = &listing->entries[i];
 
 		describe_function(report, entry, row);
 		listing->layout.shows_image |= strcmp(entry->image, entry->application) != 0;
 		listing->layout.shows_application |=
 			strcmp(entry->application, listing->entries->application) != 0;
-		if (opreport_shows(report, report->callgraph ? row->total : row->self, table->sums) &&
+		if (opreport_shows(report, amounts, table->sums) &&
 		    legacy_symbol_wanted(&report->options,
 					 model_function(&report->model, row->values[KEY_FUNCTION])))
 			listing->shown[listing->nr_shown++] = i;
@@ -212,7 +213,8 @@ static void print_neighbours(const struct listing *listing, u32 row, enum side s
 	u32 count = 0;
 
 	for_each_call(call, &listing->calls, row, side) {
-		if (owes_self && amounts_compare(self.amounts, call->amounts, report->nr_columns) <= 0) {
+		if (owes_self &&
+		    amounts_compare(self.amounts, call->amounts, report->nr_columns) <= 0) {
 			*array_push(heaviest, count) = self;
 			owes_self = false;
 		}

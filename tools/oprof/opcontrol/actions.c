@@ -60,7 +60,8 @@ static void plan_from_settings(struct plan *plan, struct daemonrc *settings)
 			.nr_events = wants_default_event(settings) ? 0 : settings->nr_events,
 			.call_graph = settings->callgraph ? CALL_GRAPH_FP : CALL_GRAPH_NONE,
 			.depth = min_t(u64, settings->callgraph, OPROF_DEPTH_MAX),
-			.separate = separations[!!settings->separate_thread][!!settings->separate_cpu],
+			.separate = separations[!!settings->separate_thread]
+					       [!!settings->separate_cpu],
 			.buffer_size = settings->buffer_size,
 			.buffer_watershed = settings->buffer_watershed,
 			.cpu_buffer_size = settings->cpu_buffer_size,

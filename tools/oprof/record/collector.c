@@ -200,7 +200,8 @@ int collector_drain(struct collector *collector)
 	u64 deadline = clock_ns(CLOCK_MONOTONIC) + DRAIN_TIME_MAX;
 
 	do {
-		ssize_t got = read(collector->buffer, collector->bytes + collector->size, READ_SIZE);
+		ssize_t got = read(collector->buffer, collector->bytes + collector->size,
+				   READ_SIZE);
 
 		if (got < 0 && errno == EAGAIN)
 			return 0;

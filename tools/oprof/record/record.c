@@ -66,9 +66,10 @@ static bool handle_signal(struct recorder *recorder)
 
 static enum session_event sample(struct recorder *recorder)
 {
+	u64 tick = recorder->shows_progress ? PROGRESS_INTERVAL : 0;
+
 	for (;;) {
-		enum session_event event = session_run(recorder->session, recorder->signals,
-						       recorder->shows_progress ? PROGRESS_INTERVAL : 0);
+		enum session_event event = session_run(recorder->session, recorder->signals, tick);
 
 		if (event == SESSION_TIMEOUT)
 			show_progress(recorder);

@@ -104,7 +104,7 @@ struct session *session_open(const struct plan *plan)
 		return NULL;
 	}
 	if (plan->sampling.pid && !plan->follows_command)
-		session->watched_process = (int)syscall(SYS_pidfd_open, (pid_t)plan->sampling.pid, 0);
+		session->watched_process = syscall(SYS_pidfd_open, (pid_t)plan->sampling.pid, 0);
 	return session;
 }
 

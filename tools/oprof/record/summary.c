@@ -37,7 +37,8 @@ void print_summary(const struct profile *profile, const char *path, bool quiet)
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
 		if (profile_stat(profile, faults[i].stat))
 			pr_warn("%llu samples were %s: raise %s",
-				profile_stat(profile, faults[i].stat), faults[i].fate, faults[i].mend);
+				profile_stat(profile, faults[i].stat), faults[i].fate,
+				faults[i].mend);
 	if (!quiet)
 		pr_info("%llu samples in %.2f s, written to %s", profile_stat(profile, "sample_stored"),
 			(double)profile->system.duration / NSEC_PER_SEC, path);

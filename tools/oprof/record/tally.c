@@ -56,9 +56,10 @@ void tally_add(struct profile *profile, const struct profile *before, const stru
 	}
 	for (u32 i = 0; i < now->nr_stats; i++) {
 		const char *name = now->stats[i].name;
+		u64 more = growth(profile_stat(before, name), now->stats[i].value);
 		u32 stat = profile_add_stat(profile, name);
 
-		profile->stats[stat].value += growth(profile_stat(before, name), now->stats[i].value);
+		profile->stats[stat].value += more;
 	}
 	settle_stats(profile);
 }

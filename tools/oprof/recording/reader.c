@@ -320,10 +320,12 @@ static size_t read_chunks(struct reader *reader, const u8 *bytes, size_t size, s
 		enum chunk_state state = chunk_open(&chunk, bytes + at, size - at);
 
 		if (state == CHUNK_GOOD) {
+			size_t end = chunk.end - bytes;
+
 			read_chunk(reader, &chunk);
-			note_damage(reader, good_end, chunk.malformed ? (size_t)(chunk.end - bytes) : at);
-			good_end = chunk.end - bytes;
-			at = good_end;
+			note_damage(reader, good_end, chunk.malformed ? end : at);
+			good_end = end;
+			at = end;
 			count++;
 			continue;
 		}

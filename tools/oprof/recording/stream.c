@@ -128,7 +128,8 @@ static const char *decode_symbol(struct stream *stream, const struct oprof_symbo
 	return NULL;
 }
 
-static __out_of_line u32 place_new_context(struct stream *stream, const struct oprof_sample_key *key)
+static __out_of_line u32 place_new_context(struct stream *stream,
+					   const struct oprof_sample_key *key)
 {
 	struct profile_context context;
 	struct definition *event;
@@ -167,7 +168,8 @@ static void place_in_kernel(struct stream *stream, u64 frame, struct profile_pla
 	if (!symbol)
 		return;
 	if (symbol->position == UNPLACED)
-		symbol->position = profile_add_symbol(stream->profile, symbol->name, symbol->length);
+		symbol->position = profile_add_symbol(stream->profile, symbol->name,
+						      symbol->length);
 	place->symbol = symbol->position;
 	place->offset = OPROF_FRAME_SYMBOL_OFFSET(frame);
 }

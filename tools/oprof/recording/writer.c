@@ -211,7 +211,8 @@ static void put_stacks(struct writer *writer, struct progress *written)
 		if (caller)
 			cursor = encode_number(cursor, caller - 1);
 		cursor = encode_number(cursor, zigzag(place - last_place));
-		cursor_close(out, encode_count(cursor, &out->period, stack->samples, stack->weight));
+		cursor = encode_count(cursor, &out->period, stack->samples, stack->weight);
+		cursor_close(out, cursor);
 		last_place = place;
 	}
 	chunk_end(out);

@@ -28,13 +28,13 @@ HEADING = ['CPU: Core 2', 'Counted CPU_CLK_UNHALTED']
 RULE = '-' * 79
 
 
-def session(name, rows, system='', events=('CPU_CLK_UNHALTED',), images=''):
+def session(name, rows, system='', events=('CPU_CLK_UNHALTED',)):
     """Rows of (folded stack, samples), as a session of that name."""
     lines = ['# oprof stacks version=1',
              f'# system\tmachine=x86_64\tcpu_type=i386/core_2\t{system}',
              *(f'# event\tname={event}\tcount=100000' for event in events),
              f'# image\tname={APP}\t{naming.identity(APP)}',
-             '# image\tname=/lib/lib x.so\tkind=file', images,
+             '# image\tname=/lib/lib x.so\tkind=file',
              *(f'{stack} {samples * 100000}' for stack, samples in rows),
              f'# end\trows={len(rows)}\n']
     path = Path('oprofile_data/samples', name)
@@ -129,8 +129,8 @@ class Layouts(unittest.TestCase):
 
     def test_events_and_masks(self):
         events = ('CPU_CLK_UNHALTED.0x1', 'CPU_CLK_UNHALTED', 'TIMER')
-        session('events', [(f'{event};app;{at("work")}', 10 ** n) for n, event in enumerate(events)],
-                events=events)
+        stacks = [(f'{event};app;{at("work")}', 10 ** n) for n, event in enumerate(events)]
+        session('events', stacks, events=events)
         lines = opreport('session:events')
         self.assertRegex(lines[1], r'^Counted CPU_CLK_UNHALTED events \(.+\) with a unit mask of '
                                    r'0x01 \(.+\) count 100000$')

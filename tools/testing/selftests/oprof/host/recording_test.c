@@ -78,13 +78,15 @@ static void add_samples(recording_t *self, u32 count, u32 spread, u32 max_depth)
 			.flags = OPROF_SAMPLE_THREAD,
 			.pid = UINT32_MAX - pick(self, 2),
 		};
-		u64 samples = 1 + pick(self, 3), weight = pick(self, 2) ? samples * 1000 : 7ULL << 40;
+		u64 samples = 1 + pick(self, 3);
+		u64 weight = pick(self, 2) ? samples * 1000 : 7ULL << 40;
 		u32 places[PROFILE_DEPTH_MAX], depth = 1 + pick(self, max_depth), stack;
 
 		for (u32 i = 0; i < depth; i++)
 			places[i] = pick_place(self, spread);
 		stack = profile_add_stack(&self->written,
-					  profile_add_context(&self->written, &context), places, depth);
+					  profile_add_context(&self->written, &context),
+					  places, depth);
 		self->written.stacks[stack].samples += samples;
 		self->written.stacks[stack].weight += weight;
 		writer_count(self->writer, stack, samples, weight);
@@ -200,7 +202,8 @@ static s64 salvage(recording_t *self, const u8 *bytes, size_t size, bool *notice
 		const struct profile_stack *original = counterpart(&self->written, &loaded, stack);
 
 		saved += (s64)stack->samples;
-		if (original && (stack->samples > original->samples || stack->weight > original->weight))
+		if (original &&
+		    (stack->samples > original->samples || stack->weight > original->weight))
 			saved = -1;
 	}
 	profile_free(&loaded);
@@ -277,7 +280,8 @@ TEST_F(recording, a_failed_write_keeps_the_last_flush)
 
 	signal(SIGXFSZ, SIG_IGN);
 	getrlimit(RLIMIT_FSIZE, &limit);
-	ASSERT_EQ(0, setrlimit(RLIMIT_FSIZE, &(struct rlimit){ file_size() + 500, limit.rlim_max }));
+	ASSERT_EQ(0, setrlimit(RLIMIT_FSIZE,
+			       &(struct rlimit){ file_size() + 500, limit.rlim_max }));
 	add_samples(self, 5000, 1000, 3);
 	errno = 0;
 	flushed = writer_finish(self->writer) && errno == EFBIG ? flushed : 0;
