@@ -73,25 +73,30 @@ static long kernel_kib(void)
 TEST_F(footprint, under_a_mebibyte_per_cpu_beside_the_store)
 {
 	void *code = map_many_slots(SCRATCH "/wide", WIDE_SLOTS);
-	long before, used;
+	long before, running, store, used;
 
-	set("buffer_size", "0");
 	set("counters/0/frequency", "10000");
 	before = kernel_kib();
 	start();
 	spin_widely_for_samples(code, 2000);
-	used = kernel_kib() - before;
+	running = kernel_kib() - before;
 	stop();
-	TH_LOG("%ld KiB with %d CPU and the smallest store", used, online_cpus());
+	/* The store is what outlasts the run. */
+	usleep(100000);
+	store = kernel_kib() - before;
+	used = running - store;
+	TH_LOG("%ld KiB for %d CPU, and %ld KiB for the store", used, online_cpus(), store);
 	EXPECT_GT(used, 0);
 	EXPECT_LT(used, KIB_PER_CPU * online_cpus());
 }
 
 #define FILES		6000
-#define IMAGES_KIB	4096
+/* A path of PATH_MAX for each of 4096 images. */
+#define NAMES_KIB	(4096 * 4)
+#define NOISE_KIB	1024
 
 /* Each page fault is a sample: of a new command, in a new file with a long path. */
-TEST_F(footprint, stays_bounded_whatever_a_program_does)
+TEST_F(footprint, grows_only_by_names_whatever_a_program_does)
 {
 	char *directory = SCRATCH;
 	long before, used;
@@ -102,8 +107,8 @@ TEST_F(footprint, stays_bounded_whatever_a_program_does)
 	}
 	ASSERT_EQ(0, chdir(directory));
 	set("counters/0/event", "page-faults:1");
-	before = kernel_kib();
 	start();
+	before = kernel_kib();
 	for (int i = 0; i < FILES; i++) {
 		char *name = format("%d", i);
 		void *code;
@@ -118,9 +123,9 @@ TEST_F(footprint, stays_bounded_whatever_a_program_does)
 	sleep(2);
 	used = kernel_kib() - before;
 	stop();
-	TH_LOG("%ld KiB after %d files; %s samples found the table of images full", used, FILES,
+	TH_LOG("%ld KiB more after %d files; %s samples found the table of images full", used, FILES,
 	       get("stats/unresolved_images_full"));
-	EXPECT_LT(used, KIB_PER_CPU + get_number("buffer_size") * sizeof(long) / 1024 + IMAGES_KIB);
+	EXPECT_LT(used, NAMES_KIB + NOISE_KIB);
 	EXPECT_GE(get_number("stats/sample_received"), FILES);
 	EXPECT_TRUE(statistics_add_up());
 }

@@ -39,9 +39,8 @@ user_instructions()
 	echo 0 >enable
 	# The loop is a subtraction and a branch.
 	within 2 events 100000000 "$(field counters/0/status events)"
-	# An overflow that skids into the kernel is filtered out.
-	echo "$(cat stats/sample_filtered) samples were filtered"
-	within 2 weight 100000000 $(($(sum_profile 6) + 200000 * $(cat stats/sample_filtered)))
+	# This includes the overflows that skid into the kernel.
+	within 2 weight 100000000 "$(sum_profile 6)"
 }
 
 cd /dev/oprofile || exit
