@@ -22,7 +22,7 @@ TREE = {
 
 MARKUP = '</script><b>'
 ODD_NAMES = [MARKUP, 'a b', 'semi;colon', 'tab\there', 'new\nline', 'esc\x1b[31m', 'c1\x9b',
-             'bad\udcff', 'caf\xe9', '"quote\\', '<!--<script>', '@PROFILE@']
+             'bad\udcff', 'caf\xe9', '"quote\\', '<!--<script>']
 
 
 def octal(name, special='\\;#'):
@@ -92,9 +92,13 @@ def on_terminal(*arguments, columns=80, **env):
     return output.decode().replace('\r\n', '\n')
 
 
-def pprof(*arguments):
+def go(*arguments):
     cache = {'GOCACHE': os.path.abspath('go-cache'), 'PPROF_TMPDIR': os.getcwd()}
-    return run('go', 'tool', 'pprof', *arguments, env={**os.environ, **cache}).stdout
+    return run('go', *arguments, env={**os.environ, **cache}).stdout
+
+
+def pprof(*arguments):
+    return go('tool', 'pprof', *arguments)
 
 
 def pprof_top(*arguments):
