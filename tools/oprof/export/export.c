@@ -74,18 +74,16 @@ static void parse_request(struct request *request, int argc, char **argv)
 	static const struct option options[] = {
 		{ "format", required_argument, NULL, 'f' },
 		{ "output", required_argument, NULL, 'o' },
-		SELECT_OPTIONS,
 		{}
 	};
 	int option;
 
-	while ((option = model_option_next(argc, argv, options, help, &request->inputs)) != -1) {
+	while ((option = selection_option_next(argc, argv, options, help, &request->inputs,
+					       &request->selection)) != -1) {
 		if (option == 'f')
 			request->format = &formats[option_choice("--format", optarg, format_names)];
-		else if (option == 'o')
-			request->output = optarg;
 		else
-			selection_option(&request->selection, option);
+			request->output = optarg;
 	}
 	if (optind < argc)
 		usage_error("export takes no operand such as '%s'; name a recording with -i",

@@ -15,7 +15,6 @@ __asm__(".pushsection .rodata\n"
 	".incbin \"export/flamegraph.html\"\n"
 	".byte 0\n"
 	".popsection");
-extern const char flamegraph_page[] __attribute__((__visibility__("hidden")));
 
 static void write_name(const char *name, FILE *out)
 {

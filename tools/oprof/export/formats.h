@@ -14,6 +14,9 @@ struct export {
 	u32 nr_events;
 };
 
+/* flamegraph.html, which the assembler includes. */
+extern const char flamegraph_page[] __attribute__((__visibility__("hidden")));
+
 void write_flamegraph(const struct export *export, FILE *out);
 void write_folded(const struct export *export, FILE *out);
 void write_pprof(const struct export *export, FILE *out);

@@ -9,9 +9,25 @@
 #include "util/error.h"
 #include "util/options.h"
 
-#define KIND_BIT(kind) (1U << ((kind) - FILTER_FIRST))
+#define OWN_OPTIONS_MAX	32
+#define KIND_BIT(kind)	(1U << ((kind) - FILTER_FIRST))
 
-bool selection_option(struct selection *selection, int option)
+static const struct option select_options[] = {
+	{ "event",	required_argument,	NULL, 'e' },
+	{ "command",	required_argument,	NULL, FILTER_COMMAND },
+	{ "image",	required_argument,	NULL, FILTER_IMAGE },
+	{ "function",	required_argument,	NULL, FILTER_FUNCTION },
+	{ "under",	required_argument,	NULL, FILTER_UNDER },
+	{ "pid",	required_argument,	NULL, FILTER_PID },
+	{ "tid",	required_argument,	NULL, FILTER_TID },
+	{ "cpu",	required_argument,	NULL, FILTER_CPU },
+	{ "kernel",	no_argument,		NULL, FILTER_KERNEL },
+	{ "user",	no_argument,		NULL, FILTER_USER },
+	{ "no-idle",	no_argument,		NULL, FILTER_NO_IDLE },
+	{ "inline",	no_argument,		NULL, SELECT_INLINE },
+};
+
+static bool take_option(struct selection *selection, int option)
 {
 	struct filter filter = { .kind = option, .pattern = optarg };
 
@@ -34,6 +50,21 @@ bool selection_option(struct selection *selection, int option)
 		filter.number = option_number("--cpu", optarg, 0, INT32_MAX);
 	*array_push(selection->filters, selection->nr_filters) = filter;
 	return true;
+}
+
+int selection_option_next(int argc, char **argv, const struct option *own, const char *help,
+			  struct model_options *common, struct selection *selection)
+{
+	struct option all[ARRAY_SIZE(select_options) + OWN_OPTIONS_MAX + 1] = {};
+	int option;
+
+	memcpy(all, select_options, sizeof(select_options));
+	for (size_t i = 0; i < OWN_OPTIONS_MAX && own[i].name; i++)
+		all[ARRAY_SIZE(select_options) + i] = own[i];
+	do
+		option = model_option_next(argc, argv, all, help, common);
+	while (take_option(selection, option));
+	return option;
 }
 
 void selection_free(struct selection *selection)

@@ -36,20 +36,6 @@ struct selection {
 	bool inlines;
 };
 
-#define SELECT_OPTIONS							\
-	{ "event",	required_argument,	NULL, 'e' },		\
-	{ "command",	required_argument,	NULL, FILTER_COMMAND },	\
-	{ "image",	required_argument,	NULL, FILTER_IMAGE },	\
-	{ "function",	required_argument,	NULL, FILTER_FUNCTION },\
-	{ "under",	required_argument,	NULL, FILTER_UNDER },	\
-	{ "pid",	required_argument,	NULL, FILTER_PID },	\
-	{ "tid",	required_argument,	NULL, FILTER_TID },	\
-	{ "cpu",	required_argument,	NULL, FILTER_CPU },	\
-	{ "kernel",	no_argument,		NULL, FILTER_KERNEL },	\
-	{ "user",	no_argument,		NULL, FILTER_USER },	\
-	{ "no-idle",	no_argument,		NULL, FILTER_NO_IDLE },	\
-	{ "inline",	no_argument,		NULL, SELECT_INLINE }
-
 #define SELECT_HELP									\
 	"Which samples (names may have * and ?; repeat an option for several):\n"	\
 	"  -e, --event NAME       of this event\n"					\
@@ -63,8 +49,9 @@ struct selection {
 	"      --no-idle          not of an idle CPU\n"					\
 	"      --inline           count inlined calls as functions of their own\n"
 
-/* Returns false unless @option is one of SELECT_OPTIONS. */
-bool selection_option(struct selection *selection, int option);
+/* Like model_option_next(), and the options of SELECT_HELP go into @selection. */
+int selection_option_next(int argc, char **argv, const struct option *own, const char *help,
+			  struct model_options *common, struct selection *selection);
 void selection_free(struct selection *selection);
 
 /* Applies all but the choice of events. Fails if the recording lacks what a filter needs. */

@@ -25,8 +25,13 @@ enum key {
 /* Ends with NULL. */
 extern const char *const key_names[];
 
-#define for_each_label(key, keys) \
-	for (enum key key = 0; (key) < NR_LABELS; (key)++) if ((keys) & KEY_BIT(key))
+static inline enum key next_label(u32 keys, enum key from)
+{
+	return __builtin_ctz((keys | KEY_BIT(NR_LABELS)) >> from << from);
+}
+
+#define for_each_label(name, keys) \
+	for (enum key name = next_label(keys, 0); (name) < NR_LABELS; (name) = next_label(keys, (name) + 1))
 
 struct amount {
 	u64 samples;

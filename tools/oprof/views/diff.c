@@ -52,13 +52,14 @@ static void parse_options(struct diff *diff, int argc, char **argv)
 		{ "threshold",	required_argument,	NULL, 't' },
 		{ "limit",	required_argument,	NULL, 'n' },
 		{ "json",	no_argument,		NULL, JSON },
-		SELECT_OPTIONS,
-		TERMINAL_OPTIONS,
+		COLOUR_OPTION,
+		NO_PAGER_OPTION,
 		{}
 	};
 	int option;
 
-	while ((option = model_option_next(argc, argv, options, help, &diff->common)) != -1) {
+	while ((option = selection_option_next(argc, argv, options, help, &diff->common,
+					       &diff->selection)) != -1) {
 		if (option == 'b')
 			diff->keys |= keys_parse("--by", optarg);
 		else if (option == 't')
@@ -67,7 +68,7 @@ static void parse_options(struct diff *diff, int argc, char **argv)
 			diff->limit = option_number("--limit", optarg, 1, UINT32_MAX);
 		else if (option == JSON)
 			diff->json = true;
-		else if (!selection_option(&diff->selection, option))
+		else
 			terminal_option(&diff->terminal, option);
 	}
 	if (diff->common.nr_inputs || (optind != argc && optind + NR_AGES != argc))

@@ -56,8 +56,8 @@ static const struct option options[] = {
 	{ "threshold",	required_argument,	NULL, 't' },
 	{ "limit",	required_argument,	NULL, 'n' },
 	{ "json",	no_argument,		NULL, OPT_JSON },
-	SELECT_OPTIONS,
-	TERMINAL_OPTIONS,
+	COLOUR_OPTION,
+	NO_PAGER_OPTION,
 	{}
 };
 
@@ -96,8 +96,7 @@ static void parse_option(struct report *report, int option)
 		report->json = true;
 		break;
 	default:
-		if (!selection_option(&report->selection, option))
-			terminal_option(&report->terminal, option);
+		terminal_option(&report->terminal, option);
 	}
 }
 
@@ -107,7 +106,8 @@ static void parse_options(struct report *report, int argc, char **argv)
 	bool sorted = false, calls;
 	int option;
 
-	while ((option = model_option_next(argc, argv, options, help, &report->inputs)) != -1) {
+	while ((option = selection_option_next(argc, argv, options, help, &report->inputs,
+					       &report->selection)) != -1) {
 		parse_option(report, option);
 		sorted |= option == 's';
 	}

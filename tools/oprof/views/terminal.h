@@ -21,15 +21,14 @@ struct terminal {
 
 enum { TERMINAL_COLOUR = 0x6100, TERMINAL_NO_PAGER };
 
-#define TERMINAL_OPTIONS							\
-	{ "color",	optional_argument,	NULL, TERMINAL_COLOUR },	\
-	{ "no-pager",	no_argument,		NULL, TERMINAL_NO_PAGER }
+#define COLOUR_OPTION	{ "color", optional_argument, NULL, TERMINAL_COLOUR }
+#define NO_PAGER_OPTION	{ "no-pager", no_argument, NULL, TERMINAL_NO_PAGER }
 
 #define TERMINAL_HELP								\
 	"      --color[=WHEN]     auto (the default), always or never\n"	\
 	"      --no-pager         do not send a terminal's output through $PAGER\n"
 
-/* Returns false unless @option is one of TERMINAL_OPTIONS. */
+/* Returns false unless @option is one of those two. */
 bool terminal_option(struct terminal *terminal, int option);
 /* Call this before the first output. Any pager is waited for when the program exits. */
 void terminal_open(struct terminal *terminal);

@@ -155,7 +155,7 @@ class FlameGraph(Case):
         self.assertCountEqual([title.split(' in [')[0] for title in titles], map(shown, ODD_NAMES))
         self.open('-i', 'odd', '--function', MARKUP)
         self.browser.click(frame(MARKUP))
-        self.assertEqual(self.browser.text(element('details')), MARKUP + ': 100.00%, 1 samples')
+        self.assertEqual(self.browser.text(element('details')), MARKUP + ': 100.00%, 1 sample')
         self.assertEqual(self.frames('b'), [])
 
 
