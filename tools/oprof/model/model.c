@@ -91,14 +91,31 @@ void model_free(struct model *model)
 	free(model->place_functions);
 }
 
+bool *model_images_in_use(const struct model *model)
+{
+	const struct profile *profile = &model->profile;
+	bool *in_use = xcalloc(profile->nr_images + 1, sizeof(*in_use));
+
+	for (u32 i = 0; i < profile->nr_stacks; i++) {
+		const struct profile_stack *stack = &profile->stacks[i];
+
+		for (u32 j = 0; stack->samples && j < stack->depth; j++)
+			in_use[profile->places[profile_frames(profile, stack)[j]].image] = true;
+	}
+	return in_use;
+}
+
 void model_warn(const struct model *model)
 {
+	bool *in_use = model_images_in_use(model);
+
 	for (u32 i = 0; i < model->profile.nr_images; i++) {
 		const char *problem = symbolizer_problem(&model->symbolizer, i);
 
-		if (problem)
+		if (problem && in_use[i])
 			pr_warn("%s: %s", image_short_name(&model->profile.images[i]), problem);
 	}
+	free(in_use);
 }
 
 bool model_has_stacks(const struct model *model)

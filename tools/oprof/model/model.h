@@ -50,7 +50,9 @@ void model_resolve(struct model *model);
 int model_load(struct model *model, struct model_options *options);
 void model_free(struct model *model);
 
-/* Warns of each file that was looked for and is missing or does not match. */
+/* By image: whether it is in a stack that has samples. To be freed. */
+bool *model_images_in_use(const struct model *model);
+/* Warns of each file in use that was looked for, and is missing or does not match. */
 void model_warn(const struct model *model);
 
 /* Whether any sample has a caller. */

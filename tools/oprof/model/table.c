@@ -99,10 +99,12 @@ const char *row_label(const struct table *table, const struct row *row, enum key
 int row_compare_labels(const struct table *table, const struct row *a, const struct row *b)
 {
 	for (int key = NR_LABELS - 1; key >= 0; key--) {
-		int order = 0;
+		int order;
 
-		if (table->keys & KEY_BIT(key))
-			order = strverscmp(row_label(table, a, key), row_label(table, b, key));
+		if (!(table->keys & KEY_BIT(key)))
+			continue;
+		order = (key == KEY_FUNCTION ? strcmp : strverscmp)(row_label(table, a, key),
+								    row_label(table, b, key));
 		if (order)
 			return order;
 	}
@@ -117,7 +119,8 @@ int amounts_compare(const struct amount *a, const struct amount *b, u32 nr_colum
 	return 0;
 }
 
-u32 table_find(struct table *table, const struct profile_stack *stack, const struct frame *frame)
+static u32 find_row(struct table *table, const struct profile_stack *stack,
+		    const struct frame *frame)
 {
 	struct row row = {};
 	u32 hash = 0;
@@ -137,6 +140,18 @@ u32 table_find(struct table *table, const struct profile_stack *stack, const str
 	hash_add(&table->index, hash, table->nr_rows);
 	*array_push(table->rows, table->nr_rows) = row;
 	return table->nr_rows - 1;
+}
+
+u32 table_find(struct table *table, const struct profile_stack *stack, const struct frame *frame)
+{
+	u32 *known;
+
+	if (!table->function_rows || frame->function & FUNCTION_INLINED)
+		return find_row(table, stack, frame);
+	known = &table->function_rows[frame->function];
+	if (!*known)
+		*known = find_row(table, stack, frame) + 1;
+	return *known - 1;
 }
 
 static void add_stack(struct table *table, u32 position)
@@ -185,6 +200,8 @@ void table_fill(struct table *table)
 	table->sums = xcalloc(table->nr_columns + 1, sizeof(*table->sums));
 	if (table->keys & KEY_BIT(KEY_LINE))
 		table->place_lines = xcalloc(profile->nr_places + 1, sizeof(*table->place_lines));
+	if (!(table->keys & ~(KEY_BIT(KEY_IMAGE) | KEY_BIT(KEY_FUNCTION))))
+		table->function_rows = xcalloc(model_nr_functions(table->model) + 1, sizeof(u32));
 	for (u32 i = 0; i < profile->nr_stacks; i++)
 		add_stack(table, i);
 }
@@ -197,6 +214,7 @@ void table_free(struct table *table)
 	free(table->sums);
 	free(table->columns);
 	free(table->place_lines);
+	free(table->function_rows);
 	hash_free(&table->index);
 	*table = (struct table){};
 }

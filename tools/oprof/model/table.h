@@ -74,7 +74,8 @@ struct table {
 
 	/* private */
 	struct hash_index index;
-	u32 *place_lines;
+	u32 *place_lines;	/* these two hold positions plus one, or 0 */
+	u32 *function_rows;
 };
 
 /* Gives each of these events a column. */

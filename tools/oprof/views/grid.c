@@ -24,9 +24,10 @@ void grid_column(struct grid *grid, const char *title, bool is_number)
 static void add_cell(struct grid *grid, enum colour colour, char *text)
 {
 	struct grid_column *column = &grid->columns[grid->nr_cells % grid->nr_columns];
+	size_t width = text_width(text);
 
-	column->width = max(column->width, text_width(text));
-	*array_push(grid->cells, grid->nr_cells) = (struct grid_cell){ text, colour };
+	column->width = max(column->width, width);
+	*array_push(grid->cells, grid->nr_cells) = (struct grid_cell){ text, width, colour };
 }
 
 void grid_number(struct grid *grid, enum colour colour, const char *format, ...)
@@ -50,7 +51,7 @@ void grid_name(struct grid *grid, enum colour colour, const char *prefix, const 
 	bool is_last = (grid->nr_cells + 1) % grid->nr_columns == 0;
 	char *text = escape(*name ? name : "\"\"", is_last || grid->terminal->width ? "" : " ");
 
-	add_cell(grid, colour, xasprintf("%s%s", prefix, text));
+	add_cell(grid, colour, *prefix ? xasprintf("%s%s", prefix, text) : xstrdup(text));
 	free(text);
 }
 
@@ -88,29 +89,35 @@ static void fit_columns(struct grid *grid)
 		widest->width--;
 }
 
+static void pad(size_t count, FILE *out)
+{
+	while (count--)
+		putc_unlocked(' ', out);
+}
+
 static void print_cell(const struct grid *grid, u32 position, const struct grid_cell *cell,
 		       FILE *out)
 {
 	const struct grid_column *column = &grid->columns[position];
-	size_t width = text_width(cell->text), length = strlen(cell->text);
+	size_t width = cell->width, length = strlen(cell->text);
 	bool cut = grid->terminal->width && width > column->width && width > strlen(CUT_MARK);
-	int padding;
+	size_t padding;
 
 	if (cut) {
 		width = max(column->width, strlen(CUT_MARK)) - strlen(CUT_MARK);
 		length = text_fit(cell->text, &width);
 		width += strlen(CUT_MARK);
 	}
-	padding = column->width > width ? (int)(column->width - width) : 0;
+	padding = column->width > width ? column->width - width : 0;
 
-	fprintf(out, "%*s", (position ? GAP : GAP - 1) + (column->is_number ? padding : 0), "");
+	pad((position ? GAP : GAP - 1) + (column->is_number ? padding : 0), out);
 	terminal_write(grid->terminal, cell->colour, cell->text, length, out);
 	if (cut)
 		fputs(CUT_MARK, out);
 	if (position == grid->nr_columns - 1)
 		fputc('\n', out);
 	else if (!column->is_number)
-		fprintf(out, "%*s", padding, "");
+		pad(padding, out);
 }
 
 void grid_print(struct grid *grid, FILE *out)
@@ -119,8 +126,11 @@ void grid_print(struct grid *grid, FILE *out)
 		return;
 	fit_columns(grid);
 	fputc('#', out);
-	for (u32 i = 0; i < grid->nr_columns; i++)
-		print_cell(grid, i, &(struct grid_cell){ grid->columns[i].title, BOLD }, out);
+	for (u32 i = 0; i < grid->nr_columns; i++) {
+		char *title = grid->columns[i].title;
+
+		print_cell(grid, i, &(struct grid_cell){ title, text_width(title), BOLD }, out);
+	}
 	for (size_t i = 0; i < grid->nr_cells && !ferror(out); i++) {
 		if (i % grid->nr_columns == 0)
 			fputc(' ', out);

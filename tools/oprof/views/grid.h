@@ -7,6 +7,7 @@
 
 struct grid_cell {
 	char *text;
+	size_t width;
 	enum colour colour;
 };
 

@@ -184,14 +184,17 @@ void note_losses(struct notes *notes, const struct profile *profile)
 
 void note_symbol_advice(struct notes *notes, const struct model *model)
 {
+	bool *in_use = model_images_in_use(model);
+
 	for (u32 i = 0; i < model->profile.nr_images; i++) {
 		char *advice = symbolizer_advice(&model->symbolizer, i);
 
-		if (advice)
+		if (advice && in_use[i])
 			notes_add(notes, false, "%s: %s", image_short_name(&model->profile.images[i]),
 				  advice);
 		free(advice);
 	}
+	free(in_use);
 }
 
 static void print_note(const struct note *note, const struct terminal *terminal, FILE *out)

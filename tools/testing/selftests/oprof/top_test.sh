@@ -14,7 +14,7 @@ FS=/dev/oprofile
 # eventually CONDITION...: it is tried on each new screen.
 eventually()
 {
-	for _ in $(seq 150); do
+	for _ in $(seq 100); do
 		tmux capture-pane -p >screen
 		! "$@" || return 0
 		sleep 0.3
@@ -103,11 +103,12 @@ tmux set-option status off
 check "it shows the hot function, hottest first" shows_the_hot_function
 check "work comes and goes, and its name stays text" follows_new_work
 check "s sorts by name" sorts_by_name
+# Its samples stay, now that the screens add up.
+kill $worker
 check "/ filters, and Esc clears the filter" filters
 check "it follows a resize" follows_a_resize
 check "q quits, and puts the settings back" quits_and_restores
 check "it needs a terminal" needs_a_terminal
 
 tmux kill-server
-kill $worker
 finish

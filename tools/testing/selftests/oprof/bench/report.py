@@ -2,12 +2,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """report.py OPROF: the time and memory that a report takes, beside perf's.
 
-Both profilers record page faults in the x86 guest, of a program that faults once
-at each of its instructions. So there is one sample for each address, which is
-the case that suits perf best. The reports then run on this machine.
+Both profilers record page faults in the x86 guest, of a program that faults at
+each of its instructions, so the addresses and their samples are known. One sample
+for each address suits perf best; a timer has to take several for each that it
+finds. The reports then run on this machine.
 """
 
-import json
 import resource
 import subprocess
 import sys
@@ -21,20 +21,23 @@ FUNCTIONS_PER_BATCH = 20
 PAGE_SIZE = 4096
 RUNS = 7
 
+# A program goes round once for each word of its command line.
 RECORD = '''
 set -e
-for size in small large; do
-    oprof record -q -e page-faults -c 1 --cpu-buffer-size 262144 --buffer-size 8000000 \\
-        -o /out/$size.oprof -- ./$size
+by_oprof() { oprof record -q -e page-faults -c 1 --cpu-buffer-size 262144 --buffer-size 8000000 "$@"; }
+by_perf() { perf record -q -N -B -e page-faults -c 1 -m 4096 "$@"; }
+for profiler in oprof perf; do
+    by_$profiler -o /out/once.$profiler -- ./small
+    by_$profiler -o /out/often.$profiler -- ./small 2 3 4
 done
-perf record -q -N -B -e page-faults -c 1 -m 4096 -o /out/small.perf -- ./small
+by_oprof -o /out/large.oprof -- ./large
 '''
 
 
 def build(program: Path, addresses: int) -> None:
     """Each load touches a page that madvise(MADV_DONTNEED) has taken away."""
     pool_size = FUNCTIONS_PER_BATCH * LOADS_PER_FUNCTION * PAGE_SIZE
-    start, functions = ['.globl _start', '_start:'], []
+    start, functions = ['.globl _start', '_start: mov (%rsp), %ebx', 'again:'], []
     for n in range(addresses // LOADS_PER_FUNCTION):
         first = n % FUNCTIONS_PER_BATCH * LOADS_PER_FUNCTION
         if not first:
@@ -43,7 +46,7 @@ def build(program: Path, addresses: int) -> None:
         functions += [f'.type function_{n}, @function; function_{n}:',
                       *(f'mov pool + {(first + i) * PAGE_SIZE}, %eax' for i in range(LOADS_PER_FUNCTION)),
                       f'ret; .size function_{n}, . - function_{n}']
-    start.append('mov $60, %eax; xor %edi, %edi; syscall')
+    start.append('dec %ebx; jnz again; mov $60, %eax; xor %edi, %edi; syscall')
     pool = ['.bss', f'.balign {PAGE_SIZE}', f'pool: .skip {pool_size}', '']
     source = program.with_suffix('.s')
     source.write_text('\n'.join(start + functions + pool))
@@ -63,21 +66,20 @@ def measure(command: list[str], work: Path) -> tuple[float, float]:
         # A child of this process would be charged with Python's memory; one of time(1) is not.
         before = cpu_time()
         subprocess.run(['time', '-f', '%M', '-o', 'memory', *command],
-                       cwd=work, check=True, stdout=subprocess.DEVNULL)
+                       cwd=work, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         times.append(1000 * (cpu_time() - before))
         sizes.append(int((work / 'memory').read_text()) / 1024)
     return min(times), min(sizes)
 
 
-def check_whole(oprof: list[str], addresses: int, work: Path) -> None:
-    rows = json.loads(subprocess.check_output([*oprof, '--json', '--function', 'function_*'],
-                                              cwd=work))['rows']
-    found = sum(row['self'][0]['samples'] for row in rows)
-    if found < addresses:
-        sys.exit(f'only {found} of {addresses} addresses were recorded')
+def count_samples(command: list[str], work: Path) -> int:
+    """Those that the report puts in the program's functions."""
+    text = subprocess.check_output(command, cwd=work, text=True, stderr=subprocess.DEVNULL)
+    return sum(int(line.split()[1]) for line in text.splitlines() if ' function_' in line)
 
 
 def main() -> None:
+    oprof = str(Path(sys.argv[1]).resolve(strict=True))
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         (work / 'test').mkdir()
@@ -88,19 +90,20 @@ def main() -> None:
                         f'SCRIPT={work}/script', f'FILES={work}/test/small {work}/test/large'],
                        check=True, stdout=sys.stderr)
 
-        oprof = [str(Path(sys.argv[1]).resolve()), 'report', '--sysroot', name, '-i']
-        check_whole([*oprof, 'small.oprof'], SMALL, work)
-        check_whole([*oprof, 'large.oprof'], LARGE, work)
-        perf = ['perf', 'report', '--stdio', '--no-inline', '--symfs', name, '-i', 'small.perf']
-        if b'function_1' not in subprocess.check_output(perf, cwd=work):
-            sys.exit('perf found no names')
-
-        print(f'{"Report":8}{"Addresses":>10}{"CPU ms":>10}{"MiB":>8}')
-        for title, addresses, command in [('perf', SMALL, perf),
-                                          ('oprof', SMALL, [*oprof, 'small.oprof']),
-                                          ('oprof', LARGE, [*oprof, 'large.oprof'])]:
+        reports = {'oprof': [oprof, 'report', '--sysroot', name],
+                   'perf': ['perf', 'report', '--stdio', '--no-inline', '--symfs', name]}
+        print(f'{"Report":8}{"Addresses":>10}{"Samples":>10}{"CPU ms":>10}{"MiB":>8}')
+        for recording, addresses, samples in [
+                ('once.perf', SMALL, SMALL), ('once.oprof', SMALL, SMALL),
+                ('often.perf', SMALL, 4 * SMALL), ('often.oprof', SMALL, 4 * SMALL),
+                ('large.oprof', LARGE, LARGE)]:
+            profiler = recording.partition('.')[2]
+            command = [*reports[profiler], '-i', recording]
+            found = count_samples(command + ['-n'] * (profiler == 'perf'), work)
+            if found < 0.99 * samples:
+                sys.exit(f'{recording} has only {found} of {samples} samples')
             time, memory = measure(command, work)
-            print(f'{title:8}{addresses:10}{time:10.1f}{memory:8.1f}')
+            print(f'{profiler:8}{addresses:10}{found:10}{time:10.1f}{memory:8.1f}')
 
 
 if __name__ == '__main__':

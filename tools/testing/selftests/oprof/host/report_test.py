@@ -97,6 +97,11 @@ class Rows(Case):
         self.assertEqual(samples('--kernel', '--no-idle'), {'read': 2})
         self.assertEqual(samples('--user', '--by', 'image', key='image'), {'/x': 1})
 
+    def test_only_files_that_are_shown_are_warned_of(self):
+        write_stacks({'a;/gone+0x10': 1, 'b;f': 1}, header=['# image\tname=/gone\tkind=file\tsize=9'])
+        self.assertIn('/gone', oprof('report', '-i', 'stacks').stderr)
+        self.assertEqual(oprof('report', '-i', 'stacks', '--command', 'b').stderr, '')
+
     def test_inputs_add_up(self):
         write_stacks({'app;alloc': 75}, 'more')
         self.assertEqual(table(report('-i', 'more'))[0], ['57.14%', '100', '[kernel]', 'alloc'])
