@@ -51,7 +51,7 @@ follows_new_work()
 	eventually has 'odd\\033\[2J\\012name +burn +burn_a_while'
 	seen=$?
 	kill $!
-	[ $seen = 0 ] && eventually lacks odd
+	[ "$seen" = 0 ] && eventually lacks odd
 }
 
 lacks()
@@ -86,7 +86,8 @@ ends_in_the_keys()
 
 quits_and_restores()
 {
-	after q 'ended with 0' && [ "$(cat $FS/enable $FS/counters/0/frequency | xargs)" = '0 1000' ]
+	after q 'ended with 0' &&
+		[ "$(cat "$FS/enable" "$FS/counters/0/frequency" | xargs)" = '0 1000' ]
 }
 
 needs_a_terminal()
@@ -104,7 +105,7 @@ check "it shows the hot function, hottest first" shows_the_hot_function
 check "work comes and goes, and its name stays text" follows_new_work
 check "s sorts by name" sorts_by_name
 # Its samples stay, now that the screens add up.
-kill $worker
+kill "$worker"
 check "/ filters, and Esc clears the filter" filters
 check "it follows a resize" follows_a_resize
 check "q quits, and puts the settings back" quits_and_restores

@@ -9,6 +9,7 @@ finds. The reports then run on this machine.
 """
 
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,12 +20,16 @@ SMALL, LARGE = 50_000, 500_000
 LOADS_PER_FUNCTION = 10
 FUNCTIONS_PER_BATCH = 20
 PAGE_SIZE = 4096
-RUNS = 7
+RUNS = 11
+CASES = [('once', 'perf', SMALL, SMALL), ('once', 'oprof', SMALL, SMALL),
+         ('often', 'perf', SMALL, 4 * SMALL), ('often', 'oprof', SMALL, 4 * SMALL),
+         ('large', 'oprof', LARGE, LARGE)]
 
 # A program goes round once for each word of its command line.
 RECORD = '''
 set -e
-by_oprof() { oprof record -q -e page-faults -c 1 --cpu-buffer-size 262144 --buffer-size 8000000 "$@"; }
+room='--cpu-buffer-size 262144 --buffer-size 8000000'
+by_oprof() { oprof record -q -e page-faults -c 1 $room "$@"; }
 by_perf() { perf record -q -N -B -e page-faults -c 1 -m 4096 "$@"; }
 for profiler in oprof perf; do
     by_$profiler -o /out/once.$profiler -- ./small
@@ -41,10 +46,12 @@ def build(program: Path, addresses: int) -> None:
     for n in range(addresses // LOADS_PER_FUNCTION):
         first = n % FUNCTIONS_PER_BATCH * LOADS_PER_FUNCTION
         if not first:
-            start.append(f'mov $28, %eax; mov $pool, %edi; mov ${pool_size}, %esi; mov $4, %edx; syscall')
+            start.append(f'mov $28, %eax; mov $pool, %edi; mov ${pool_size}, %esi;'
+                         'mov $4, %edx; syscall')
         start.append(f'call function_{n}')
         functions += [f'.type function_{n}, @function; function_{n}:',
-                      *(f'mov pool + {(first + i) * PAGE_SIZE}, %eax' for i in range(LOADS_PER_FUNCTION)),
+                      *(f'mov pool + {(first + i) * PAGE_SIZE}, %eax'
+                        for i in range(LOADS_PER_FUNCTION)),
                       f'ret; .size function_{n}, . - function_{n}']
     start.append('dec %ebx; jnz again; mov $60, %eax; xor %edi, %edi; syscall')
     pool = ['.bss', f'.balign {PAGE_SIZE}', f'pool: .skip {pool_size}', '']
@@ -60,16 +67,11 @@ def cpu_time() -> float:
 
 
 def measure(command: list[str], work: Path) -> tuple[float, float]:
-    """The least CPU time in milliseconds, and memory in MiB, of several runs."""
-    times, sizes = [], []
-    for _ in range(RUNS):
-        # A child of this process would be charged with Python's memory; one of time(1) is not.
-        before = cpu_time()
-        subprocess.run(['time', '-f', '%M', '-o', 'memory', *command],
-                       cwd=work, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        times.append(1000 * (cpu_time() - before))
-        sizes.append(int((work / 'memory').read_text()) / 1024)
-    return min(times), min(sizes)
+    """CPU milliseconds and peak MiB. A child of time(1) is not charged with Python's memory."""
+    before = cpu_time()
+    subprocess.run(['time', '-f', '%M', '-o', 'memory', *command],
+                   cwd=work, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return 1000 * (cpu_time() - before), int((work / 'memory').read_text()) / 1024
 
 
 def count_samples(command: list[str], work: Path) -> int:
@@ -78,32 +80,39 @@ def count_samples(command: list[str], work: Path) -> int:
     return sum(int(line.split()[1]) for line in text.splitlines() if ' function_' in line)
 
 
-def main() -> None:
-    oprof = str(Path(sys.argv[1]).resolve(strict=True))
-    with tempfile.TemporaryDirectory() as name:
-        work = Path(name)
-        (work / 'test').mkdir()
-        build(work / 'test/small', SMALL)
-        build(work / 'test/large', LARGE)
-        (work / 'script').write_text(RECORD)
-        subprocess.run(['make', '-s', '-C', TOP, 'vm', 'GUEST=x86', 'HOSTFS=1', f'OUT={work}',
-                        f'SCRIPT={work}/script', f'FILES={work}/test/small {work}/test/large'],
-                       check=True, stdout=sys.stderr)
+def record(work: Path) -> None:
+    (work / 'test').mkdir()
+    build(work / 'test/small', SMALL)
+    build(work / 'test/large', LARGE)
+    (work / 'script').write_text(RECORD)
+    subprocess.run(['make', '-s', '-C', TOP, 'vm', 'GUEST=x86', 'HOSTFS=1', f'OUT={work}',
+                    f'SCRIPT={work}/script', f'FILES={work}/test/small {work}/test/large'],
+                   check=True, stdout=sys.stderr)
 
-        reports = {'oprof': [oprof, 'report', '--sysroot', name],
-                   'perf': ['perf', 'report', '--stdio', '--no-inline', '--symfs', name]}
-        print(f'{"Report":8}{"Addresses":>10}{"Samples":>10}{"CPU ms":>10}{"MiB":>8}')
-        for recording, addresses, samples in [
-                ('once.perf', SMALL, SMALL), ('once.oprof', SMALL, SMALL),
-                ('often.perf', SMALL, 4 * SMALL), ('often.oprof', SMALL, 4 * SMALL),
-                ('large.oprof', LARGE, LARGE)]:
-            profiler = recording.partition('.')[2]
-            command = [*reports[profiler], '-i', recording]
-            found = count_samples(command + ['-n'] * (profiler == 'perf'), work)
-            if found < 0.99 * samples:
-                sys.exit(f'{recording} has only {found} of {samples} samples')
-            time, memory = measure(command, work)
-            print(f'{profiler:8}{addresses:10}{found:10}{time:10.1f}{memory:8.1f}')
+
+def compare(oprof: Path, work: Path) -> None:
+    reports = {'oprof': [str(oprof), 'report', '--sysroot', '.'],
+               'perf': ['perf', 'report', '--stdio', '--no-inline', '--symfs', '.']}
+    commands = []
+    for workload, profiler, _, samples in CASES:
+        commands.append([*reports[profiler], '-i', f'{workload}.{profiler}'])
+        found = count_samples(commands[-1] + ['-n'] * (profiler == 'perf'), work)
+        if found < samples:
+            sys.exit(f'{workload}.{profiler} has only {found} of {samples} samples')
+
+    # By turns, so that a busy spell weighs on every case.
+    rounds = [[measure(command, work) for command in commands] for _ in range(RUNS)]
+    print(f'{"Report":8}{"Addresses":>10}{"Samples":>10}{"CPU ms":>10}{"MiB":>8}')
+    for (_, profiler, addresses, samples), runs in zip(CASES, zip(*rounds)):
+        time, memory = map(statistics.median, zip(*runs))
+        print(f'{profiler:8}{addresses:10}{samples:10}{time:10.1f}{memory:8.1f}')
+
+
+def main() -> None:
+    oprof = Path(sys.argv[1]).resolve(strict=True)
+    with tempfile.TemporaryDirectory() as work:
+        record(Path(work))
+        compare(oprof, Path(work))
 
 
 if __name__ == '__main__':

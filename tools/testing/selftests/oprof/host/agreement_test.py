@@ -33,9 +33,10 @@ class Gofmt(unittest.TestCase):
         cls.ours = {row['function']: row['self'][0]['samples'] for row in cls.rows}
 
     def test_the_ten_hottest_agree_with_perf(self):
-        text = run('perf', 'report', '--stdio', '--no-inline', '-f', '-i', 'out/perf.data', '--symfs', '.',
-                   '--dsos', 'gofmt', '-F', 'sample,symbol').stdout
-        theirs = {name: int(count) for count, name in re.findall(r'(?m)^ *(\d+) +\[\.\] (\S+)', text)}
+        text = run('perf', 'report', '--stdio', '--no-inline', '-f', '-i', 'out/perf.data',
+                   '--symfs', '.', '--dsos', 'gofmt', '-F', 'sample,symbol').stdout
+        rows = re.findall(r'(?m)^ *(\d+) +\[\.\] (\S+)', text)
+        theirs = {name: int(count) for count, name in rows}
         shares = {row['function']: row['self'][0]['percent'] / 100 for row in self.rows}
         sizes = sum(self.ours.values()), sum(theirs.values())
         self.assertGreater(min(sizes), 2000)

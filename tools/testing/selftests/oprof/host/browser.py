@@ -15,9 +15,11 @@ FLAGS = ['headless', 'disable-gpu', 'disable-quic', 'no-first-run', 'disable-syn
 
 class Browser:
     def __init__(self, folder, size='1000,600'):
-        self.driver = subprocess.Popen(['chromedriver', '--port=0'], stdout=subprocess.PIPE, text=True)
+        self.driver = subprocess.Popen(['chromedriver', '--port=0'], stdout=subprocess.PIPE,
+                                       text=True)
         started = (re.search(r'successfully on port (\d+)', line) for line in self.driver.stdout)
-        self.connection = http.client.HTTPConnection('localhost', int(next(filter(None, started))[1]))
+        port = int(next(filter(None, started))[1])
+        self.connection = http.client.HTTPConnection('localhost', port)
         self.session = '/session'
 
         flags = [*FLAGS, f'window-size={size}', f'user-data-dir={folder}']

@@ -8,8 +8,8 @@ from pathlib import Path
 import ktap
 from browser import ESCAPE, Browser
 from naming import SPLIT, Case, build, build_id, identity, offset_of, oprof
-from viewing import (MARKUP, ODD_NAMES, TREE, as_json, on_terminal, pprof, pprof_top, refusal, shown,
-                     write_odd_names, write_stacks)
+from viewing import (MARKUP, ODD_NAMES, TREE, as_json, on_terminal, pprof, pprof_top, refusal,
+                     shown, write_odd_names, write_stacks)
 
 
 class Folded(Case):
@@ -22,7 +22,8 @@ class Folded(Case):
         inputs = '-i', write_stacks({'a;f': 1}), '-i', write_stacks({'a;f': 2}, 'more', event='E')
         self.assertEqual(oprof('export', *inputs, '-f', 'folded').stdout,
                          'cycles;a;f_[k] 1000\nE;a;f_[k] 2000\n')
-        self.assertEqual(oprof('export', *inputs, '-f', 'folded', '-e', 'E').stdout, 'a;f_[k] 2000\n')
+        self.assertEqual(oprof('export', *inputs, '-f', 'folded', '-e', 'E').stdout,
+                         'a;f_[k] 2000\n')
 
     def test_odd_bytes(self):
         rows = oprof('export', '-i', write_odd_names(), '-f', 'folded').stdout.splitlines()
@@ -82,7 +83,8 @@ class Pprof(Case):
 
     def test_odd_bytes(self):
         oprof('export', '-i', write_odd_names(), '-o', 'odd.pb.gz')
-        self.assertEqual(set(pprof_top('-symbolize=none', 'odd.pb.gz')[1]), set(map(shown, ODD_NAMES)))
+        self.assertEqual(set(pprof_top('-symbolize=none', 'odd.pb.gz')[1]),
+                         set(map(shown, ODD_NAMES)))
 
 
 def element(name):
@@ -124,7 +126,8 @@ class FlameGraph(Case):
         self.browser.click(frame('parse'))
         self.assertEqual(self.frames(), [('all', 0, 100), ('alloc', 0, 67), ('app', 0, 100),
                                          ('main', 0, 100), ('parse', 0, 100)])
-        self.assertEqual(self.browser.text(element('details')), 'parse in [kernel]: 30.00%, 30 samples')
+        self.assertEqual(self.browser.text(element('details')),
+                         'parse in [kernel]: 30.00%, 30 samples')
         self.browser.click(element('reset'))
         self.assertEqual(self.frames(), whole)
 

@@ -7,6 +7,7 @@ import random
 import re
 import unicodedata
 from collections import Counter
+from pathlib import Path
 
 import ktap
 from naming import (SPLIT, Case, build, extent, file_offset, offset_of, oprof, run,
@@ -37,7 +38,8 @@ class Rows(Case):
     def test_by_image_and_command(self):
         self.assertEqual(samples('--by', 'image', key='image'), {'[kernel]': 80, '[sleepy]': 20})
         self.assertEqual(table(report('--by', 'image,command')),
-                         [['80.00%', '80', 'app', '[kernel]'], ['20.00%', '20', 'cron', '[sleepy]']])
+                         [['80.00%', '80', 'app', '[kernel]'],
+                          ['20.00%', '20', 'cron', '[sleepy]']])
 
     def test_by_thread_and_cpu(self):
         self.assertIn('--separate thread', refusal('report', '-i', 'stacks', '--by', 'thread'))
@@ -98,7 +100,8 @@ class Rows(Case):
         self.assertEqual(samples('--user', '--by', 'image', key='image'), {'/x': 1})
 
     def test_only_files_that_are_shown_are_warned_of(self):
-        write_stacks({'a;/gone+0x10': 1, 'b;f': 1}, header=['# image\tname=/gone\tkind=file\tsize=9'])
+        write_stacks({'a;/gone+0x10': 1, 'b;f': 1},
+                     header=['# image\tname=/gone\tkind=file\tsize=9'])
         self.assertIn('/gone', oprof('report', '-i', 'stacks').stderr)
         self.assertEqual(oprof('report', '-i', 'stacks', '--command', 'b').stderr, '')
 
@@ -137,7 +140,8 @@ class Events(Case):
             ['10.00%', '30', '40.00%', '2', '0.50', '[kernel]', 'fast']])
         rows = table(report('--ratio', 'instructions/cycles', '--sort', 'ratio'))
         self.assertEqual([row[4] for row in rows], ['2.00', '0.33'])
-        self.assertEqual(table(report('-e', 'instructions'))[0], ['60.00%', '1', '[kernel]', 'slow'])
+        self.assertEqual(table(report('-e', 'instructions'))[0],
+                         ['60.00%', '1', '[kernel]', 'slow'])
 
     def test_the_header_gives_each_fault_a_mend(self):
         text = report()
@@ -193,7 +197,8 @@ class OddBytes(Case):
         expected = {(shown(name, ' '), f'[{shown(name, " ")}]', shown(name)) for name in ODD_NAMES}
         for numbers, command in enumerate(self.commands, 2):
             lines = oprof(*command, '--by', 'command,function').stdout.splitlines()
-            rows = {tuple(line.split(None, numbers + 2)[numbers:]) for line in lines if line[0] != '#'}
+            rows = {tuple(line.split(None, numbers + 2)[numbers:])
+                    for line in lines if line[0] != '#'}
             self.assertEqual(rows, expected)
 
     def test_no_control_character_reaches_a_terminal(self):
@@ -267,7 +272,8 @@ class Completion(Case):
     def test_commands_options_and_values(self):
         os.mkdir('saved.data')
         for line, expected in [
-                ('oprof re', {'record', 'report'}), ('oprof report --calle', {'--callers', '--callees'}),
+                ('oprof re', {'record', 'report'}),
+                ('oprof report --calle', {'--callers', '--callees'}),
                 ('oprof record --rot', {'--rotate'}), ('opcontrol --shut', {'--shutdown'}),
                 ('oprof export --format f', {'flamegraph', 'folded'}),
                 ('oprof report --by image,co', {'image,command'}),
@@ -276,11 +282,11 @@ class Completion(Case):
                 self.assertEqual(self.complete(line), expected)
 
     def test_help_and_manual_agree(self):
+        pages = Path(os.environ['OPROF_TOP'], 'tools/oprof/Documentation')
         for command in 'report', 'diff', 'top', 'export':
             text = oprof(command, '--help').stdout
             self.assertIn('Examples:', text)
-            with open(f'{os.environ["OPROF_TOP"]}/tools/oprof/Documentation/oprof-{command}.rst') as page:
-                manual = page.read()
+            manual = (pages / f'oprof-{command}.rst').read_text()
             for option in re.findall(r'--[a-z-]+', text):
                 self.assertIn(option, manual, command)
 
