@@ -17,7 +17,6 @@
 extern struct mutex oprof_store_lock;
 extern struct oprof_table oprof_store;
 
-
 int oprof_store_prepare(void);
 void oprof_store_exit(void);
 void oprof_store_flush(void);
