@@ -92,23 +92,42 @@ u32 profile_add_symbol(struct profile *profile, const char *name, u32 length)
 	return profile->nr_symbols - 1;
 }
 
+u32 profile_push_place(struct profile *profile, struct profile_place place)
+{
+	profile->first_stacks = array_make_room(profile->first_stacks, profile->nr_places,
+						sizeof(*profile->first_stacks));
+	profile->first_stacks[profile->nr_places] = 0;
+	*array_push(profile->places, profile->nr_places) = place;
+	return profile->nr_places - 1;
+}
+
+static u32 hash_place(struct profile_place place)
+{
+	return hash_mix(place.image ^ place.symbol << 12, place.offset);
+}
+
+static __out_of_line void index_pushed_places(struct profile *profile)
+{
+	for (u32 i = profile->place_index.used; i < profile->nr_places; i++)
+		hash_add(&profile->place_index, hash_place(profile->places[i]), i);
+}
+
 u32 profile_add_place(struct profile *profile, struct profile_place place)
 {
-	u32 hash = hash_mix(place.image ^ place.symbol << 12, place.offset);
+	struct hash_index *index = &profile->place_index;
+	u32 hash = hash_place(place);
 
-	hash_for_each_match(&profile->place_index, hash, i) {
+	if (index->used < profile->nr_places)
+		index_pushed_places(profile);
+	hash_for_each_match(index, hash, i) {
 		const struct profile_place *known = &profile->places[i];
 
 		if (known->offset == place.offset && known->image == place.image &&
 		    known->symbol == place.symbol)
 			return i;
 	}
-	hash_add(&profile->place_index, hash, profile->nr_places);
-	profile->first_stacks = array_make_room(profile->first_stacks, profile->nr_places,
-						sizeof(*profile->first_stacks));
-	profile->first_stacks[profile->nr_places] = 0;
-	*array_push(profile->places, profile->nr_places) = place;
-	return profile->nr_places - 1;
+	hash_add(index, hash, profile->nr_places);
+	return profile_push_place(profile, place);
 }
 
 u32 profile_add_context(struct profile *profile, const struct profile_context *context)

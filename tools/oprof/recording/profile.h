@@ -173,4 +173,7 @@ u32 profile_add_context(struct profile *profile, const struct profile_context *c
 /* A new stack has no samples yet. */
 u32 profile_add_stack(struct profile *profile, u32 context, const u32 *places, u32 depth);
 
+/* Add a place that is known to be new. It is indexed only once another is looked for. */
+u32 profile_push_place(struct profile *profile, struct profile_place place);
+
 #endif

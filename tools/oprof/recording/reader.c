@@ -32,6 +32,7 @@ struct reader {
 	u64 samples;
 	size_t damaged_bytes;
 	size_t first_damage;
+	bool is_first;			/* the profile had no places before */
 	bool cut_short;
 	bool finished;
 };
@@ -165,7 +166,11 @@ static void read_place(struct reader *reader, struct chunk *chunk, u32 id)
 		return;
 	if (has_symbol && place.symbol == MISSING)
 		place.offset = PROFILE_NO_OFFSET;
-	map_set(&reader->places, id, profile_add_place(reader->profile, place));
+	/* A whole recording has each place once, so there is nothing to search. */
+	if (reader->is_first && !reader->damaged_bytes)
+		map_set(&reader->places, id, profile_push_place(reader->profile, place));
+	else
+		map_set(&reader->places, id, profile_add_place(reader->profile, place));
 }
 
 static void read_context(struct reader *reader, struct chunk *chunk, u32 id)
@@ -365,6 +370,7 @@ int load_recording(struct profile *profile, const char *name, const u8 *bytes, s
 {
 	struct reader reader = {
 		.profile = profile,
+		.is_first = !profile->nr_places,
 		/* Every entry takes more than a byte, so no honest file gets this far. */
 		.id_limit = min_t(u64, size + CHUNK_PAYLOAD_TARGET, MISSING),
 	};
