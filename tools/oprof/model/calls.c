@@ -68,7 +68,7 @@ void calls_init(struct calls *calls, struct table *table)
 
 	for (enum side side = 0; side < NR_SIDES; side++) {
 		calls->heaviest[side] = xcalloc(table->nr_rows + 1, sizeof(struct call *));
-		for (u32 i = calls->nr_calls; i--;) {
+		for (u32 i = calls->nr_calls; calls->calls && i--;) {
 			struct call *call = &calls->calls[i];
 			struct call **head = &calls->heaviest[side][call->rows[!side]];
 

@@ -27,9 +27,10 @@ struct calls {
 	struct call **heaviest[NR_SIDES];	/* by row */
 };
 
-/* Runs @call over the calls whose @side are the callers or callees of @row, heaviest first. */
-#define for_each_call(call, calls, row, side) \
-	for (const struct call *call = (calls)->heaviest[side][row]; call; (call) = (call)->next[side])
+/* Runs @name over the calls whose @side are the callers or callees of @row, heaviest first. */
+#define for_each_call(name, calls, row, side) \
+	for (const struct call *(name) = (calls)->heaviest[side][row]; name; \
+	     (name) = (name)->next[side])
 
 /* @table must have been filled with totals. */
 void calls_init(struct calls *calls, struct table *table);

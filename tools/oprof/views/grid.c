@@ -122,8 +122,6 @@ static void print_cell(const struct grid *grid, u32 position, const struct grid_
 
 void grid_print(struct grid *grid, FILE *out)
 {
-	if (!grid->nr_columns)
-		return;
 	fit_columns(grid);
 	fputc('#', out);
 	for (u32 i = 0; i < grid->nr_columns; i++) {
@@ -131,10 +129,10 @@ void grid_print(struct grid *grid, FILE *out)
 
 		print_cell(grid, i, &(struct grid_cell){ title, text_width(title), BOLD }, out);
 	}
-	for (size_t i = 0; i < grid->nr_cells && !ferror(out); i++) {
-		if (i % grid->nr_columns == 0)
-			fputc(' ', out);
-		print_cell(grid, i % grid->nr_columns, &grid->cells[i], out);
+	for (size_t row = 0; row < grid->nr_cells && !ferror(out); row += grid->nr_columns) {
+		fputc(' ', out);
+		for (u32 i = 0; i < grid->nr_columns; i++)
+			print_cell(grid, i, &grid->cells[row + i], out);
 	}
 }
 

@@ -142,7 +142,11 @@ static void rank(struct screen *screen, struct model *model, struct ranking *ran
 	for (u32 i = 0; i < profile->nr_events; i++)
 		events[i] = (screen->first_event + i) % profile->nr_events;
 	*ranking = (struct ranking){
-		.table = { model, grouping_keys(screen, model), screen->has_stacks },
+		.table = {
+			.model = model,
+			.keys = grouping_keys(screen, model),
+			.totals = screen->has_stacks,
+		},
 		.events = events,
 		.order = screen->order,
 		.text = screen->filter,
