@@ -58,11 +58,12 @@ cached()
 	echo "$entry"
 }
 
-# Share objects between checkouts, and between versions of the driver.
+# Share objects between versions of the driver. Do not set CCACHE_BASEDIR: it
+# rewrites the paths in dependency files, and make then misses changed headers.
 use_ccache()
 {
-	export PATH=/usr/lib/ccache:$PATH CCACHE_DIR=$CACHE/ccache CCACHE_BASEDIR=$TOP \
-		CCACHE_NOHASHDIR=1 CCACHE_MAXSIZE=2G
+	export PATH=/usr/lib/ccache:$PATH CCACHE_DIR=$CACHE/ccache CCACHE_NOHASHDIR=1 \
+		CCACHE_MAXSIZE=2G
 }
 
 # keep_and_prune ENTRY: delete the entries beside it that went unused for a week.
