@@ -84,8 +84,7 @@ plain_numbers()
 	lacks stream 'frames ~ /^\[kernel\]/'
 }
 
-check_tool "autotest's sequence" autotest
-check_tool 'the live-view loop' live_view
+check_opcontrol "autotest's sequence" autotest
+check_opcontrol 'the live-view loop' live_view
 check_tool 'plain numbers in /dev/oprofile/0' plain_numbers
-rm -rf /root/.oprofile /var/lib/oprofile
 finish

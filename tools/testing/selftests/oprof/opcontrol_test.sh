@@ -15,12 +15,6 @@
 RC=/root/.oprofile/daemonrc
 CURRENT=/var/lib/oprofile/samples/current
 
-check_opcontrol()
-{
-	check_tool "$@"
-	rm -rf /root/.oprofile /var/lib/oprofile
-}
-
 state()
 {
 	opcontrol --status | sed -n '1s/:.*//p; /not running/p'
@@ -137,7 +131,6 @@ remembers_its_settings()
 
 reads_an_old_daemonrc()
 {
-	mkdir -p /root/.oprofile
 	printf '\357\273\277' >"$RC"
 	printf '%s\r\n' "SESSION_DIR=\"$PWD/old\"" '# by hand' '' 'CHOSEN_EVENTS[0]=TIMER:3000000' \
 		CHOSEN_EVENTS_1=stale:1 NR_CHOSEN=1 'export SEPARATE_THREAD=1 # why not' VMLINUX=none \

@@ -6,6 +6,9 @@
 FS=/dev/oprofile
 export OPROF_CACHE=/tmp/record-cache
 
+# The cases end whatever still reads the buffer, which must therefore be their own.
+grep -qx 'reader: none' $FS/status || fail 'Bail out! the driver is absent or in use'
+
 in_empty_directory()
 {
 	directory=$(mktemp -d)
@@ -26,6 +29,18 @@ check_tool()
 		wait_until grep -qx 'reader: none' $FS/status
 	fi
 	(cd $FS && restore_defaults)
+}
+
+# check_opcontrol NAME COMMAND...: the same, with this machine's settings and samples hidden.
+check_opcontrol()
+{
+	for place in /root/.oprofile /var/lib/oprofile; do
+		mkdir -p $place
+		mount -t tmpfs tmpfs $place || fail "Bail out! cannot hide $place"
+	done
+	check_tool "$@"
+	umount -l /root/.oprofile /var/lib/oprofile
+	rmdir /root/.oprofile /var/lib/oprofile 2>/dev/null
 }
 
 # wait_until COMMAND...
