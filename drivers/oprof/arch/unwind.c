@@ -14,8 +14,16 @@ static unsigned int walk(struct pt_regs *regs, unsigned long *trace, unsigned in
 	unsigned long address;
 	unsigned int count = 0;
 
-	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state) && count < max;
-	     unwind_next_frame(&state)) {
+	if (regs->flags & X86_EFLAGS_FIXED) {
+		unwind_start(&state, current, regs, NULL);
+	} else {
+		/* The scheduler makes its registers up: a frame, and where that returns to. */
+		unwind_start(&state, current, NULL, (unsigned long *)regs->sp);
+		if (!unwind_done(&state) && unwind_get_return_address(&state) == regs->ip)
+			unwind_next_frame(&state);
+	}
+
+	for (; !unwind_done(&state) && count < max; unwind_next_frame(&state)) {
 		address = unwind_get_return_address(&state);
 		if (!address)
 			break;
