@@ -82,8 +82,7 @@ describe_machine()
 
 boot_script()
 {
-	mkfifo "$RUN/output"
-	add_port output
+	qemu_status=0
 	cat "$RUN/output" &
 	# Held open so that the relay ends even if QEMU never starts.
 	exec 6>"$RUN/output"
@@ -93,6 +92,13 @@ boot_script()
 	qemu_pid=
 	exec 6>&-
 	wait
+}
+
+# With a thread for each CPU, QEMU can go on running a breakpoint that the kernel
+# has patched out. Only before the driver is loaded is that surely not our fault.
+emulator_spoiled_the_boot()
+{
+	grep -qs 'int3: 0000' "$RUN/console" && ! grep -q 'oprof-vm: booted' "$RUN/console"
 }
 
 boot_shell()
@@ -152,7 +158,13 @@ choose_shared_root
 build
 describe_machine
 if [ -n "${SCRIPT:-}" ]; then
+	mkfifo "$RUN/output"
+	add_port output
 	boot_script
+	if emulator_spoiled_the_boot; then
+		echo "  REBOOT  $GUEST: QEMU ran stale code while the kernel was starting" >&2
+		boot_script
+	fi
 else
 	boot_shell
 fi
