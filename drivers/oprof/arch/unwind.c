@@ -45,13 +45,17 @@ static unsigned int walk(struct pt_regs *regs, unsigned long *trace, unsigned in
 	unsigned int count = 0;
 
 	/* A module cannot find the interrupt stack. */
-	*complete = sp - stack < THREAD_SIZE;
-	while (*complete && count < max) {
+	while (sp - stack < THREAD_SIZE && count < max) {
 		pc = unwind_stack_by_address(stack, &sp, pc, &ra);
 		if (!pc)
 			break;
 		trace[count++] = pc - 1;
 	}
+	/*
+	 * It ends in the same way at the top of the stack and at a prologue that it has
+	 * misread. The boot task starts four words lower than the others.
+	 */
+	*complete = (unsigned long)task_pt_regs(current) - sp <= 4 * sizeof(long);
 	return count;
 }
 

@@ -158,22 +158,25 @@ static bool is_whole(const struct stack *stack)
 	       frame_index(stack, "param_attr_store_[k]") > frame_index(stack, "vfs_write_[k]");
 }
 
-TEST_F(stacks, through_a_system_call_into_a_module)
+static struct stack *stacks_in_module(const char *module)
 {
-	uint64_t whole = 0, all = 0;
-	struct stacks *stacks;
 	int fd;
 
-	load_module("test_spin_a");
-	fd = open_file("/sys/module/test_spin_a/parameters/turns", O_WRONLY);
+	load_module(module);
+	fd = open_file(format("/sys/module/%s/parameters/turns", module), O_WRONLY);
 	start();
 	repeat_for_samples(300, enter_kernel, &fd);
 	stop();
 	close(fd);
-	unload_module("test_spin_a");
+	unload_module(module);
+	return read_stacks()->rows;
+}
 
-	stacks = read_stacks();
-	for (struct stack *stack = stacks->rows; stack->depth; stack++) {
+TEST_F(stacks, through_a_system_call_into_a_module)
+{
+	uint64_t whole = 0, all = 0;
+
+	for (struct stack *stack = stacks_in_module("test_spin_a"); stack->depth; stack++) {
 		if (strcmp(stack->frames[stack->depth - 1], "spin_in_a[test_spin_a]_[k]"))
 			continue;
 		all += stack->weight;
@@ -186,6 +189,21 @@ TEST_F(stacks, through_a_system_call_into_a_module)
 	       percent(whole, all));
 	EXPECT_GT(all, 0);
 	EXPECT_EQ(all, whole);
+}
+
+TEST_F(stacks, have_no_gap_where_the_unwinder_gives_up)
+{
+	unsigned int found = 0;
+
+	for (struct stack *stack = stacks_in_module("test_spin_b"); stack->depth; stack++) {
+		if (strcmp(stack->frames[stack->depth - 1], "spin_in_b[test_spin_b]_[k]"))
+			continue;
+		found++;
+		EXPECT_TRUE(is_whole(stack) || (frame_index(stack, "[truncated]") == 1 &&
+						strstr(stack->frames[2], "_[k]")))
+			print_stack(stack);
+	}
+	EXPECT_GT(found, 0);
 }
 
 TEST_F(stacks, start_with_the_event_when_there_are_several)

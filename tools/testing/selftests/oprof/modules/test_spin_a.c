@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "spinner.h"
 
-static noinline void spin_in_a(unsigned long turns)
+/* MIPS cannot unwind a module's leaf function that calls ftrace, as spin_in_b() does. */
+static noinline notrace void spin_in_a(unsigned long turns)
 {
 	count_down(turns);
 }
