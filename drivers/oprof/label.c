@@ -11,6 +11,7 @@
 #include "build_id.h"
 #include "image.h"
 #include "label.h"
+#include "sampler.h"
 #include "worker.h"
 
 /* Long enough for a busy reader; short enough not to get in the way of umount. */
@@ -139,10 +140,14 @@ static void label(struct oprof_image *image)
 		name = path_of(origin->file);
 	}
 
-	if (name)
+	if (name) {
 		oprof_image_publish(image, name);
-	else
+	} else {
 		oprof_image_abandon(image);
+		/* It is still mapped, so the CPUs' caches would hold on to the failure. */
+		if (origin->file || image->kind == OPROF_IMAGE_ANON)
+			oprof_samplers_forget_images();
+	}
 
 	if (!origin->file)
 		return;
