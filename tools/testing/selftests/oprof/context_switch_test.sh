@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Samples that are taken under the scheduler's lock.
-# Guests: x86 x86-old arm64
+# Guests: x86 x86-old x86-rt arm64 arm64-debug
 
 # shellcheck source=tools/testing/selftests/oprof/ktap.sh
 . "$(dirname "$0")/ktap.sh"

@@ -4,7 +4,7 @@
 # Confidentiality lockdown forbids kernel samples and leaves user ones. It cannot
 # be undone, so the Boot line asks for a guest that no other test shares.
 #
-# Guests: x86 arm64
+# Guests: x86 arm64 arm64-debug
 # Boot: APPEND=lockdown_test
 
 # shellcheck source=tools/testing/selftests/oprof/ktap.sh

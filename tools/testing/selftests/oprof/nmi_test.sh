@@ -4,7 +4,7 @@
 # Counter overflows arrive by NMI on every CPU, with the driver set up by echo
 # and read by cat.
 #
-# Guests: arm64
+# Guests: arm64 arm64-debug
 # Boot:
 # Boot: SMP=4
 

@@ -125,9 +125,18 @@ check_tool "a command's whole tree is sampled, and nothing else" follows_the_who
 check_tool '-a samples everything' takes_everything_with_a
 check_tool '-p follows a process until it ends' follows_a_process
 check_tool '--cgroup takes either form of path' follows_a_cgroup
-check_tool '-C and --separate' keeps_to_its_cpus
-check_tool '--call-graph fp' records_stacks --call-graph fp
-check_tool '-g' records_stacks -g
+if [ "$(nproc)" -gt 1 ]; then
+	check_tool '-C and --separate' keeps_to_its_cpus
+else
+	skip '-C and --separate' 'there is one CPU'
+fi
+case $(uname -m) in
+x86_64 | aarch64)
+	check_tool 'stacks by --call-graph fp' records_stacks --call-graph fp
+	check_tool 'stacks by -g' records_stacks -g
+	;;
+*) skip 'stacks' 'this ABI has no chain of frames' ;;
+esac
 check_tool 'a sampled file is kept in the cache' keeps_what_it_sampled
 check_tool 'profile, stacks and buffer load to the same weights' loads_the_drivers_files
 finish

@@ -2,7 +2,7 @@
 /*
  * The driver shares the PMU with perf, and says when perf's limits hold it back.
  *
- * Guests: arm64
+ * Guests: arm64 arm64-debug
  */
 #include <linux/perf_event.h>
 #include <sys/syscall.h>

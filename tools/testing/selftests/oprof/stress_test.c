@@ -4,7 +4,7 @@
  * still samples and its statistics add up; a kernel warning fails the whole guest.
  * This is the short form. "make stress" runs it for longer, with more seeds.
  *
- * Guests: x86-old
+ * Guests: x86-old x86-rt arm64-debug
  * Boot: MEM=512
  */
 #include "lib/stream.h"

@@ -49,12 +49,20 @@ void repeat_for_samples(uint64_t samples, void (*step)(void *arg), void *arg)
 {
 	int cpu = sched_getcpu();
 	char *received = format("stats/cpu%d/sample_received", cpu);
+	double asked;
 	uint64_t goal;
 
 	pin_to_cpu(cpu);
+	asked = now_seconds();
 	goal = get_number(received) + samples;
 	do {
-		step(arg);
+		/* On a debug kernel the asking is slow, and must not get most of the samples. */
+		double until = now_seconds() + 3 * (now_seconds() - asked);
+
+		do
+			step(arg);
+		while (now_seconds() < until);
+		asked = now_seconds();
 	} while (get_number(received) < goal);
 	free(received);
 }

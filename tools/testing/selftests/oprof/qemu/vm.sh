@@ -14,7 +14,7 @@ HERE=$(realpath "$(dirname "$0")")
 shopt -s nullglob
 
 BUILD=$TOP/build
-: "${GUEST:=x86}" "${TIMEOUT:=1200}"
+: "${GUEST:=x86}"
 KERNEL_COMPLAINT='WARNING:|BUG:|Oops|Kernel panic|INFO: (task|rcu|possible|trying)|kmemleak: [0-9]'
 
 check_settings()
@@ -24,7 +24,7 @@ check_settings()
 	guests=("${guests[@]##*/}")
 	[ -f "$HERE/guests/$GUEST.sh" ] || die "GUEST=$GUEST is not one of: ${guests[*]%.sh}"
 	[[ -z ${SCRIPT:-} || -r $SCRIPT ]] || die "cannot read SCRIPT=$SCRIPT"
-	[[ $TIMEOUT =~ ^[0-9]+$ ]] || die "TIMEOUT=$TIMEOUT is not a number of seconds"
+	[[ ${TIMEOUT:-} =~ ^[0-9]*$ ]] || die "TIMEOUT=$TIMEOUT is not a number of seconds"
 }
 
 choose_shared_root()
@@ -146,6 +146,7 @@ clean_up()
 check_settings
 # shellcheck source=tools/testing/selftests/oprof/qemu/guests/x86.sh
 . "$HERE/guests/$GUEST.sh"
+: "${TIMEOUT:=1200}"
 "$TOP/scripts/setup.sh" build vm "$PACKAGE_LIST"
 
 qemu_pid=

@@ -10,9 +10,11 @@ SELFTESTS = Path(__file__).resolve().parent.parent
 TOP = SELFTESTS.parents[3]
 HOST = 'host'
 GUESTS = sorted(path.stem for path in (SELFTESTS / 'qemu/guests').glob('*.sh'))
-# Where the tests that name no guest run: for "make check", and besides for "make check-all".
+# Where the tests run: for "make check", and besides for "make check-all".
 USUAL_GUESTS = ['arm64', 'x86', 'x86-old']
 OTHER_GUESTS = ['arm64-debug', 'mips', 'x86-rt']
+# These short ones run in every guest that they name, so that each is built and booted.
+SMOKE_TESTS = ['cpu_type_test', 'foreign_test', 'imports_test']
 
 
 class PlanError(Exception):
@@ -81,7 +83,8 @@ def make_plan(names: list[str], asked: list[str],
     for test in _find_tests(names, everything):
         named = _named_guests(test)
         if named:
-            places = [guest for guest in named if not asked or guest in asked]
+            allowed = asked or (GUESTS if everything or test.stem in SMOKE_TESTS else usual)
+            places = [guest for guest in named if guest in allowed]
         elif test.parent != SELFTESTS:
             places = [HOST] if not asked or HOST in asked else []
         else:

@@ -5,4 +5,6 @@
 # shellcheck source=tools/testing/selftests/oprof/qemu/guests/arm64.sh
 . "$HERE/guests/arm64.sh"
 KERNEL=(use_grafted_kernel m "$NEWEST_KERNEL" "$HERE"/configs/{base,arm64,debug}.config)
-: "${MEM:=2048}"
+: "${MEM:=2048}" "${TIMEOUT:=7200}"
+# Tracking every allocation is slow, and of the tests only one looks for leaks.
+[[ -z ${TESTS:-} || $TESTS == *stress_test* ]] || BOOT_ARGS+=" kmemleak=off"

@@ -1,0 +1,41 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+#
+# What a 32-bit board records, by the tool or by cat, is reported on this machine.
+# Guests: mips
+
+import unittest
+
+import ktap
+from naming import SPLIT, Report, build, in_guest
+
+SCRIPT = '''
+oprof record -F 5000 -o /out/recording -- ./split 40
+cd /dev/oprofile
+echo 5000 >counters/0/frequency
+echo 1 >reset
+echo 1 >enable
+/test/split 40
+echo 0 >enable
+cat profile >/out/profile
+cat buffer >/out/buffer
+'''
+
+
+class Foreign(unittest.TestCase):
+    def test_shares_by_name(self):
+        program = build('root/test/split', *SPLIT, compiler='mipsel-linux-gnu-gcc')
+        in_guest(SCRIPT, [program], ICOUNT=1)
+        for name in 'recording', 'profile', 'buffer':
+            with self.subTest(name):
+                report = Report('-i', f'out/{name}', '--sysroot', 'root')
+                heavy, light = report.samples['three_quarters'], report.samples['quarter']
+                ktap.comment(f'{name}: {heavy} and {light} samples')
+                self.assertGreater(heavy + light, 500)
+                self.assertGreater(report.shares['three_quarters'], 60)
+                self.assertAlmostEqual(100 * heavy / (heavy + light), 75, delta=2)
+                if name != 'buffer':
+                    self.assertIn('timer', report.text)
+
+
+ktap.main()
