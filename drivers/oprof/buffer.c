@@ -155,22 +155,26 @@ static int buffer_release(struct inode *inode, struct file *file)
 	return 0;
 }
 
+/* Add records from @emit to those before @end. Return the new end. */
+static size_t stage_each(size_t (*emit)(void *to), size_t end, size_t wanted)
+{
+	size_t size;
+
+	while (end < wanted && (size = emit(reader->staged + end)))
+		end += size;
+	return end;
+}
+
 /* Stage about @wanted bytes. A kind of record is exhausted before any that may refer to it. */
 static void stage(size_t wanted)
 {
-	static size_t (*const emitters[])(void *to) = {
-		oprof_event_emit,
-		oprof_image_emit,
-		oprof_symbol_emit,
-		oprof_store_emit,
-		oprof_snapshot_emit,
-	};
-	size_t size, end = 0;
-	unsigned int i;
+	size_t end = stage_each(oprof_event_emit, 0, wanted);
 
-	for (i = 0; i < ARRAY_SIZE(emitters); i++)
-		while (end < wanted && (size = emitters[i](reader->staged + end)))
-			end += size;
+	end = stage_each(oprof_image_emit, end, wanted);
+	end = stage_each(oprof_symbol_emit, end, wanted);
+	if (end < wanted)
+		end += oprof_store_emit(reader->staged + end, wanted - end);
+	end = stage_each(oprof_snapshot_emit, end, wanted);
 
 	if (end < wanted && !end_of_run)
 		WRITE_ONCE(woken, false);

@@ -101,8 +101,10 @@ static void name_sample(struct oprof_sample_key *key, u64 *frames, u64 samples, 
 
 static void count_stored(const struct oprof_sample_key *key, s64 samples, s64 weight, u64 *stats)
 {
-	oprof_events[key->event]->samples += samples;
-	oprof_events[key->event]->weight += weight;
+	struct oprof_event *event = oprof_events[key->event];
+
+	event->samples += samples;
+	event->weight += weight;
 	stats[OPROF_STAT_STORED] += samples;
 }
 
@@ -170,6 +172,25 @@ void oprof_store_keep_snapshot(const struct oprof_snapshot_record *snapshot)
 	add(&key, snapshot->frames, 1, snapshot->weight, stats);
 }
 
+/*
+ * A wide profile has a row for nearly every sample, so the usual row gets a path of
+ * its own: one frame, in a file that has its name. Return false for any other.
+ */
+static __always_inline bool try_merge_plain(struct oprof_row *row, u64 *stats)
+{
+	unsigned int id = OPROF_FRAME_IMAGE(row->frames[0]);
+	const struct oprof_sample_key *key = &row->key.field;
+
+	if (key->depth != 1 || key->flags & OPROF_SAMPLE_TRUNCATED ||
+	    key->comm[OPROF_COMM_SIZE - 1] ||
+	    id == OPROF_ID_ADDRESS || oprof_images[id].canonical != id ||
+	    !__oprof_table_add(&oprof_store, &row->key, row->frames, 1, row->samples, row->weight,
+			       unread))
+		return false;
+	count_stored(key, row->samples, row->weight, stats);
+	return true;
+}
+
 static void merge(struct oprof_sampler *sampler, struct oprof_context *context)
 {
 	struct oprof_batch *batch = oprof_sampler_collect(sampler, context);
@@ -184,6 +205,8 @@ static void merge(struct oprof_sampler *sampler, struct oprof_context *context)
 	oprof_label_pending();
 	for (row = oprof_table_first(&batch->table); row;
 	     row = oprof_table_next(&batch->table, row)) {
+		if (likely(try_merge_plain(row, stats)))
+			continue;
 		name_sample(&row->key.field, row->frames, row->samples, stats);
 		add(&row->key, row->frames, row->samples, row->weight, stats);
 	}
@@ -293,18 +316,24 @@ void oprof_store_unpin_names(void)
 	pins--;
 }
 
-size_t oprof_store_emit(void *to)
+/* Take whole rows, until they come to @wanted bytes. */
+size_t oprof_store_emit(void *to, size_t wanted)
 {
-	const struct oprof_row *row = oprof_store_first();
-	struct oprof_record *record = to;
+	void *start = oprof_store.rows + unread, *end = start;
+	void *enough = start + min_t(size_t, wanted, oprof_store_used());
+	struct oprof_record *record;
 
-	if (!row)
+	if (enough == start)
 		return 0;
-
-	memcpy(to, row, row->size);
-	record->type = OPROF_RECORD_SAMPLES;
-	unread += row->size;
+	/* This spoils their links, which no search follows from a row that is taken. */
+	while (end < enough) {
+		record = end;
+		record->type = OPROF_RECORD_SAMPLES;
+		end += record->size;
+	}
+	memcpy(to, start, end - start);
+	unread += end - start;
 	if (!oprof_store_used())
 		drop_taken_rows();
-	return record->size;
+	return end - start;
 }

@@ -33,6 +33,6 @@ void oprof_store_keep_snapshot(const struct oprof_snapshot_record *snapshot);
 /* The reader takes rows from the start of the table. These see only the rest. */
 struct oprof_row *oprof_store_first(void);
 u32 oprof_store_used(void);
-size_t oprof_store_emit(void *to);
+size_t oprof_store_emit(void *to, size_t wanted);
 
 #endif /* _OPROF_STORE_H */

@@ -16,6 +16,7 @@
 #include <linux/bitops.h>
 #include <linux/hash.h>
 #include <linux/oprof.h>
+#include <linux/string.h>
 
 /* The key as words, to build, hash and compare it in registers. Its depth is never 0. */
 union oprof_key {
@@ -93,9 +94,10 @@ static __always_inline u32 *oprof_table_bucket(const struct oprof_table *table,
 		   rol64(key->word[2], 31) ^ rol64(key->word[3], 47);
 	const u64 *end = frames + depth;
 
-	hash ^= *frames++;
-	while (frames < end)
-		hash = hash * GOLDEN_RATIO_64 + *frames++;
+	if (depth & 1)
+		hash ^= *frames++;
+	for (; frames < end; frames += 2)
+		hash = hash * GOLDEN_RATIO_64 + (frames[0] ^ rol64(frames[1], 23));
 	return &table->buckets[hash * GOLDEN_RATIO_64 >> table->shift];
 }
 
@@ -103,17 +105,13 @@ static __always_inline bool oprof_row_matches(const struct oprof_row *row,
 					      const union oprof_key *key,
 					      const u64 *frames, unsigned int depth)
 {
-	unsigned long i = depth;
-
 	/* The key holds the depth, so it goes first. */
 	if (row->key.word[2] != key->word[2] || row->key.word[3] != key->word[3] ||
 	    row->key.word[0] != key->word[0] || row->key.word[1] != key->word[1])
 		return false;
-	do {
-		if (row->frames[i - 1] != frames[i - 1])
-			return false;
-	} while (--i);
-	return true;
+	if (depth == 1)
+		return row->frames[0] == frames[0];
+	return !memcmp(row->frames, frames, depth * sizeof(*frames));
 }
 
 /*
