@@ -87,15 +87,10 @@ static bool filter_by_image(void *data, const char *comm, const char *image, u64
 	return false;
 }
 
-static void on_count(void *data, u32 stack, u64 samples, u64 weight)
+static void on_recount(void *data, u32 stack, u64 samples, u64 weight)
 {
 	struct collector *collector = data;
-	struct profile *profile = &collector->profile;
-	struct profile_event *event =
-		&profile->events[profile->contexts[profile->stacks[stack].context].event];
 
-	event->samples += samples;
-	event->weight += weight;
 	if (collector->writer)
 		writer_count(collector->writer, stack, samples, weight);
 }
@@ -125,7 +120,7 @@ struct collector *collector_open(const struct sampling *sampling)
 		.mappings = on_mappings,
 		.unwind = on_snapshot,
 		.wanted = sampling->images ? filter_by_image : NULL,
-		.counted = on_count,
+		.recounted = on_recount,
 	};
 	struct collector *collector = xcalloc(1, sizeof(*collector));
 

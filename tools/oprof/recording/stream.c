@@ -153,10 +153,21 @@ static __out_of_line u32 place_new_context(struct stream *stream,
 	return stream->last_context;
 }
 
+/* memcmp() would be a call. */
+static inline bool same_key(const struct oprof_sample_key *a, const struct oprof_sample_key *b)
+{
+	u64 x[4], y[4];
+
+	_Static_assert(sizeof(x) == sizeof(*a), "a key is four words");
+	memcpy(x, a, sizeof(x));
+	memcpy(y, b, sizeof(y));
+	return x[0] == y[0] && x[1] == y[1] && x[2] == y[2] && x[3] == y[3];
+}
+
 /* Records of one task tend to come together, so the last key is remembered. */
 static inline u32 place_context(struct stream *stream, const struct oprof_sample_key *key)
 {
-	if (stream->last_context != UNPLACED && !memcmp(key, &stream->last_key, sizeof(*key)))
+	if (stream->last_context != UNPLACED && same_key(key, &stream->last_key))
 		return stream->last_context;
 	return place_new_context(stream, key);
 }
@@ -209,10 +220,26 @@ static bool is_wanted(struct stream *stream, const struct oprof_sample_key *key,
 	return stream->hooks.wanted(stream->data, key->comm, image ? image->name : "", samples);
 }
 
+static inline void count(struct stream *stream, u32 stack, bool is_new, u64 samples, u64 weight)
+{
+	stream->profile->stacks[stack].samples += samples;
+	stream->profile->stacks[stack].weight += weight;
+	if (!is_new && stream->hooks.recounted)
+		stream->hooks.recounted(stream->data, stack, samples, weight);
+}
+
+static void count_for_event(struct profile *profile, u32 context, u64 samples, u64 weight)
+{
+	struct profile_event *event = &profile->events[profile->contexts[context].event];
+
+	event->samples += samples;
+	event->weight += weight;
+}
+
 static inline const char *add_samples(struct stream *stream, const struct oprof_sample_key *key,
 				      const __u64 *frames, u32 depth, u64 samples, u64 weight)
 {
-	u32 context, places[PROFILE_DEPTH_MAX], stack;
+	u32 context, places[PROFILE_DEPTH_MAX], stack, known = stream->profile->nr_stacks;
 
 	if (stream->hooks.wanted && !is_wanted(stream, key, frames[0], samples))
 		return NULL;
@@ -223,11 +250,53 @@ static inline const char *add_samples(struct stream *stream, const struct oprof_
 		places[i] = place_frame(stream, frames[i], key->flags & OPROF_SAMPLE_FOLDED);
 
 	stack = profile_add_stack(stream->profile, context, places, depth);
-	stream->profile->stacks[stack].samples += samples;
-	stream->profile->stacks[stack].weight += weight;
-	if (stream->hooks.counted)
-		stream->hooks.counted(stream->data, stack, samples, weight);
+	count(stream, stack, stack >= known, samples, weight);
+	count_for_event(stream->profile, context, samples, weight);
 	return NULL;
+}
+
+/*
+ * Most of a flat profile is records with the key of the one before, and one frame in a
+ * file that has been seen. Add those from @next on, and return the first of another kind.
+ */
+static const u8 *add_flat_samples(struct stream *stream, const u8 *next, const u8 *end)
+{
+	const size_t size = sizeof(struct oprof_samples_record) + sizeof(__u64);
+	const struct oprof_record flat = { OPROF_RECORD_SAMPLES, size };
+	struct profile_place place = { .symbol = PROFILE_NO_SYMBOL };
+	const struct oprof_sample_key key = stream->last_key;
+	u32 context = stream->last_context, id = UINT32_MAX;
+	struct profile *profile = stream->profile;
+	u64 samples = 0, weight = 0;
+
+	if (context == UNPLACED || key.depth != 1 || key.flags & OPROF_SAMPLE_FOLDED ||
+	    stream->hooks.wanted)
+		return next;
+
+	for (; (size_t)(end - next) >= size; next += size) {
+		const struct oprof_samples_record *record = (const void *)next;
+		u32 stack, known = profile->nr_stacks;
+
+		if (memcmp(record, &flat, sizeof(flat)) != 0 || !same_key(&record->key, &key))
+			break;
+		if (id != OPROF_FRAME_IMAGE(record->frames[0])) {
+			const struct definition *image;
+
+			id = OPROF_FRAME_IMAGE(record->frames[0]);
+			image = lookup(&stream->tables[IMAGES], id);
+			if (!image || image->position == UNPLACED ||
+			    image->image->kind != OPROF_IMAGE_FILE)
+				break;
+			place.image = image->position;
+		}
+		place.offset = OPROF_FRAME_OFFSET(record->frames[0]);
+		stack = profile_add_flat_stack(profile, context, place);
+		count(stream, stack, stack >= known, record->samples, record->weight);
+		samples += record->samples;
+		weight += record->weight;
+	}
+	count_for_event(profile, context, samples, weight);
+	return next;
 }
 
 static const char *decode_samples(struct stream *stream, const struct oprof_samples_record *record)
@@ -300,10 +369,11 @@ static const char *decode_record(struct stream *stream, const struct oprof_recor
 
 size_t stream_decode(struct stream *stream, const void *bytes, size_t size)
 {
+	const u8 *start = bytes;
 	size_t done = 0;
 
 	while (!stream->fault && size - done >= sizeof(struct oprof_record)) {
-		const struct oprof_record *record = (const void *)((const u8 *)bytes + done);
+		const struct oprof_record *record = (const void *)(start + done);
 
 		if (!record->size || record->size % 8 || record->size > OPROF_RECORD_MAX)
 			stream->fault = "a record has an impossible length";
@@ -311,7 +381,8 @@ size_t stream_decode(struct stream *stream, const void *bytes, size_t size)
 			break;
 		stream->fault = decode_record(stream, record);
 		if (!stream->fault)
-			done += record->size;
+			done = add_flat_samples(stream, start + done + record->size, start + size) -
+			       start;
 	}
 	return done;
 }

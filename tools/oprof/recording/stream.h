@@ -18,7 +18,8 @@ struct stream_hooks {
 		      bool *truncated);
 	/* Decides by the innermost frame's image whether samples enter the profile. */
 	bool (*wanted)(void *data, const char *comm, const char *image, u64 samples);
-	void (*counted)(void *data, u32 stack, u64 samples, u64 weight);
+	/* A stack that was in the profile already has got more samples. */
+	void (*recounted)(void *data, u32 stack, u64 samples, u64 weight);
 };
 
 struct stream;

@@ -78,14 +78,22 @@ static void put_status(struct chunk_buffer *out, const struct profile *profile)
 	chunk_end(out);
 }
 
-/* Make way for entry @id of a list. Returns true if it starts a new chunk. */
-static inline bool next_entry(struct chunk_buffer *out, enum chunk_type type, u32 id)
+/* Make way for entry @id of a list. */
+static void next_entry(struct chunk_buffer *out, enum chunk_type type, u32 id)
 {
 	if (chunk_has_room(out))
-		return false;
+		return;
 	chunk_begin(out, type);
 	put_number(out, id);
-	return true;
+}
+
+/* Start a chunk at entry @id. Returns a cursor that is good for all of it. */
+static u8 *begin_long_list(struct chunk_buffer *out, enum chunk_type type, u32 id)
+{
+	chunk_begin(out, type);
+	put_number(out, id);
+	chunk_reserve(out, CHUNK_PAYLOAD_TARGET + CURSOR_ROOM);
+	return cursor_open(out);
 }
 
 static void put_images(struct chunk_buffer *out, const struct profile *profile, u32 *id)
@@ -119,16 +127,22 @@ static void put_symbols(struct chunk_buffer *out, const struct profile *profile,
 
 static void put_places(struct chunk_buffer *out, const struct profile *profile, u32 *id)
 {
-	for (u32 i = *id; i < profile->nr_places; i++) {
-		struct profile_place place = profile->places[i];
-		bool has_symbol = place.symbol != PROFILE_NO_SYMBOL;
-		u8 *cursor;
+	const struct profile_place *place = profile->places + *id;
+	const struct profile_place *end = profile->places + profile->nr_places;
 
-		next_entry(out, CHUNK_PLACES, i);
-		cursor = encode_number(cursor_open(out), (u64)place.image << 1 | has_symbol);
-		if (has_symbol)
-			cursor = encode_number(cursor, place.symbol);
-		cursor_close(out, encode_number(cursor, place.offset + 1));
+	while (place < end) {
+		u8 *cursor = begin_long_list(out, CHUNK_PLACES, place - profile->places);
+
+		for (const u8 *full = cursor + CHUNK_PAYLOAD_TARGET; place < end && cursor < full;
+		     place++) {
+			bool has_symbol = place->symbol != PROFILE_NO_SYMBOL;
+
+			cursor = encode_number(cursor, (u64)place->image << 1 | has_symbol);
+			if (has_symbol)
+				cursor = encode_number(cursor, place->symbol);
+			cursor = encode_number(cursor, place->offset + 1);
+		}
+		cursor_close(out, cursor);
 	}
 	*id = profile->nr_places;
 	chunk_end(out);
@@ -187,36 +201,48 @@ static void put_callers(struct writer *writer, u32 *id)
 	chunk_end(out);
 }
 
+/* One chunk, from stack @id on. Returns the stack after its last. */
+static u32 put_some_stacks(struct writer *writer, u32 id, const u32 **callers)
+{
+	const struct profile *profile = writer->profile;
+	const struct profile_stack *stack = profile->stacks + id;
+	const struct profile_stack *end = profile->stacks + profile->nr_stacks;
+	u8 *cursor = begin_long_list(&writer->out, CHUNK_STACKS, id);
+	const u32 *frames = profile->frames;
+	s64 last_place = 0;
+	u64 period = 0;
+
+	for (const u8 *full = cursor + CHUNK_PAYLOAD_TARGET; stack < end && cursor < full; stack++) {
+		s64 place = frames[stack->first_frame];
+		bool has_caller = stack->depth > 1;
+
+		cursor = encode_number(cursor, (u64)stack->context << 1 | has_caller);
+		if (has_caller)
+			cursor = encode_number(cursor, *(*callers)++ - 1);
+		cursor = encode_number(cursor, zigzag(place - last_place));
+		cursor = encode_count(cursor, &period, stack->samples, stack->weight);
+		last_place = place;
+	}
+	cursor_close(&writer->out, cursor);
+	chunk_end(&writer->out);
+	return stack - profile->stacks;
+}
+
 static void put_stacks(struct writer *writer, struct progress *written)
 {
 	const struct profile *profile = writer->profile;
-	u32 first = written->stacks, count = profile->nr_stacks - first;
-	u32 *callers = xreallocarray(NULL, count, sizeof(*callers));
-	struct chunk_buffer *out = &writer->out;
-	s64 last_place = 0;
+	u32 *callers = NULL, nr_callers = 0;
+	const u32 *next_caller;
 
-	for (u32 i = 0; i < count; i++)
-		callers[i] = add_callers(writer, &profile->stacks[first + i]);
+	/* With as many frames as stacks, none has a caller. */
+	for (u32 i = written->stacks; profile->nr_frames > profile->nr_stacks &&
+	     i < profile->nr_stacks; i++)
+		if (profile->stacks[i].depth > 1)
+			*array_push(callers, nr_callers) = add_callers(writer, &profile->stacks[i]);
 	put_callers(writer, &written->callers);
 
-	for (u32 i = 0; i < count; i++) {
-		const struct profile_stack *stack = &profile->stacks[first + i];
-		s64 place = profile_frames(profile, stack)[0];
-		u32 caller = callers[i];
-		u8 *cursor;
-
-		if (next_entry(out, CHUNK_STACKS, first + i))
-			last_place = 0;
-		cursor = encode_number(cursor_open(out), (u64)stack->context << 1 | !!caller);
-		if (caller)
-			cursor = encode_number(cursor, caller - 1);
-		cursor = encode_number(cursor, zigzag(place - last_place));
-		cursor = encode_count(cursor, &out->period, stack->samples, stack->weight);
-		cursor_close(out, cursor);
-		last_place = place;
-	}
-	chunk_end(out);
-	written->stacks = profile->nr_stacks;
+	for (next_caller = callers; written->stacks < profile->nr_stacks;)
+		written->stacks = put_some_stacks(writer, written->stacks, &next_caller);
 	free(callers);
 }
 

@@ -19,7 +19,7 @@ __allocator __printf(1, 2) char *xasprintf(const char *format, ...);
 /* An array's capacity is its length rounded up to a power of two, so it need not be kept. */
 static inline void *array_make_room(void *array, size_t length, size_t size)
 {
-	if (length & (length - 1))
+	if (__builtin_expect(!!(length & (length - 1)), 1))
 		return array;
 	return xreallocarray(array, length ? 2 * length : 1, size);
 }

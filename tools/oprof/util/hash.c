@@ -6,7 +6,7 @@
 
 #define FIRST_SIZE	64
 /* Below this, growing in big steps saves more in rehashing than it wastes. */
-#define LARGE_SIZE	65536
+#define LARGE_SIZE	16384
 
 u32 hash_bytes(const void *bytes, size_t size)
 {
@@ -37,24 +37,28 @@ static void place(struct hash_slot *slots, u32 mask, struct hash_slot slot)
 	slots[probe] = slot;
 }
 
-static __out_of_line void grow(struct hash_index *index)
+void hash_grow(struct hash_index *index)
 {
 	size_t old_size = index->slots ? (size_t)index->mask + 1 : 0;
 	size_t size = old_size * (old_size < LARGE_SIZE ? 4 : 2) ?: FIRST_SIZE;
-	struct hash_slot *slots = xcalloc(size, sizeof(*slots));
+	const struct hash_slot *old = index->slots;
+	struct hash_slot *slots = xmalloc(size * sizeof(*slots));
 
+	/* calloc() would leave each page to be faulted in twice: to read it, and to write. */
+	explicit_bzero(slots, size * sizeof(*slots));
 	for (size_t i = 0; i < old_size; i++)
-		if (index->slots[i].position)
-			place(slots, size - 1, index->slots[i]);
+		if (old[i].position)
+			place(slots, size - 1, old[i]);
 	free(index->slots);
 	index->slots = slots;
 	index->mask = size - 1;
+	index->limit = size / 8 * 5;
 }
 
 void hash_add(struct hash_index *index, u32 hash, u32 position)
 {
-	if (index->used >= index->mask / 2)
-		grow(index);
+	if (index->used == index->limit)
+		hash_grow(index);
 	place(index->slots, index->mask, (struct hash_slot){ hash, position + 1 });
 	index->used++;
 }

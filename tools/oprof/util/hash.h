@@ -25,6 +25,7 @@ struct hash_index {
 	struct hash_slot *slots;
 	u32 mask;
 	u32 used;
+	u32 limit;	/* of @used, at this size */
 };
 
 /* Fold @value into @hash, which starts as 0. */
@@ -58,6 +59,8 @@ static inline bool hash_next_match(const struct hash_index *index, u32 hash, u32
 #define hash_for_each_match(index, hash, i) \
 	for (u32 i, i##_probe = (hash); hash_next_match(index, hash, &i##_probe, &(i));)
 
+/* After this there is room for another. hash_add() sees to that itself. */
+void hash_grow(struct hash_index *index);
 void hash_add(struct hash_index *index, u32 hash, u32 position);
 /* Leaves the table empty and usable. */
 void hash_free(struct hash_index *index);

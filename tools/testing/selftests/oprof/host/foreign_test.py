@@ -24,7 +24,8 @@ cat buffer >/out/buffer
 
 class Foreign(unittest.TestCase):
     def test_shares_by_name(self):
-        program = build('root/test/split', *SPLIT, compiler='mipsel-linux-gnu-gcc')
+        # That pass would take an instruction out of just one of the two loops.
+        program = build('root/test/split', *SPLIT, '-fno-ivopts', compiler='mipsel-linux-gnu-gcc')
         in_guest(SCRIPT, [program], ICOUNT=1)
         for name in 'recording', 'profile', 'buffer':
             with self.subTest(name):
