@@ -12,7 +12,11 @@
 set -eu
 here=$(dirname "$0")
 cases=$1 profilers=$2 scale=$3
-export PYTHONHASHSEED=0
+# Copying a file into the cache is done once, whichever run first has a sample in it.
+# perf is spared its own by --buildid-mmap.
+export OPROF_CACHE=
+# All that python3 sees of its surroundings moves its heap, and so changes its work.
+python="env -i PYTHONHASHSEED=0 PYTHONSAFEPATH=1 $(which python3 || true)"
 
 # workload CASE LENGTH: the command. One length is about 100 million instructions.
 workload()
@@ -20,7 +24,7 @@ workload()
 	case $1 in
 	flat | stacks | timer) echo "deep_loop $(($2 * 20000000))" ;;
 	exec) echo "run_often $(($2 * 200)) /usr/bin/true" ;;
-	wide | dwarf) echo "python3 $here/wide.py $2" ;;
+	wide | dwarf) echo "$python $here/wide.py $2" ;;
 	esac
 }
 
@@ -46,10 +50,8 @@ for case in $cases; do
 	for profiler in none floor $profilers; do
 		# Neither unwinds by the tables in a program.
 		case $case.$profiler in dwarf.driver | dwarf.bpftrace) continue ;; esac
-		# A first run fills the caches. oprof's has only the files that it has sampled.
-		warm=0
-		[ "$profiler" != oprof ] || warm=$((10 * scale))
-		run "$case" "$profiler" $warm >/dev/null
+		# A first run fills the caches.
+		run "$case" "$profiler" 0 >/dev/null
 		run "$case" "$profiler" "$scale"
 		run "$case" "$profiler" $((10 * scale))
 	done
