@@ -3,7 +3,7 @@
 #
 # A counter that gives no samples is reported, and not shown as an empty profile.
 #
-# Guests: x86
+# Guests: x86 x86-old
 # Boot: TESTPMU=1
 
 # shellcheck source=tools/testing/selftests/oprof/ktap.sh

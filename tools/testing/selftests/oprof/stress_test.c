@@ -105,6 +105,11 @@ TEST_F(stress, memory)
 	survive(_metadata, memory_pressure, reader_for(5));
 }
 
+TEST_F(stress, rate_limit)
+{
+	survive(_metadata, changing_rate_limit, reader_for(6));
+}
+
 TEST_F(stress, hung_filesystem)
 {
 	survive(_metadata, hung_filesystem, NO_READER);

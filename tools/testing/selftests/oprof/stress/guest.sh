@@ -1,12 +1,14 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# guest.sh SECONDS HOTPLUGS SEED...: the ordeals once for each seed, and once
-# more beside perf record.
+# guest.sh SECONDS HOTPLUGS SEED...: failing allocations where the kernel can inject
+# them, the ordeals once for each seed, and some of them beside perf record.
 
 set -e
 export STRESS_SECONDS="$1" STRESS_HOTPLUGS="$2"
 shift 2
+
+[ ! -d /sys/kernel/debug/failslab ] || no_memory_test
 
 for seed; do
 	echo "# $GUEST, seed $seed"

@@ -7,10 +7,13 @@
 
 set -euo pipefail
 here=$(realpath "$(dirname "$0")")
+top=$here/../../../../..
 : "${GUESTS:=arm64-debug x86-old}" "${SEED:=$RANDOM}" "${DURATION:=10}"
 
 for guest in $GUESTS; do
-	make -s -C "$here/../../../../.." vm GUEST="$guest" MEM=512 TIMEOUT=7200 \
-		PACKAGES=linux-perf TESTS=stress_test SCRIPT="$here/guest.sh" \
+	make -s -C "$top" vm GUEST="$guest" MEM=512 TIMEOUT=7200 PACKAGES=linux-perf \
+		TESTS='stress_test no_memory_test' SCRIPT="$here/guest.sh" \
 		ARGS="$DURATION 34 $SEED $((SEED + 1)) $((SEED + 2))"
 done
+# Counters that are short, throttled or silent, each in the guest that can have them.
+make -s -C "$top" check GUESTS="$GUESTS" TESTS='sharing faulty_pmu'

@@ -23,6 +23,7 @@ void mapping_storms(void);
 void module_storms(void);
 void cpu_hotplug(void);
 void suspend_and_resume(void);
+void changing_rate_limit(void);
 void memory_pressure(void);
 
 void everything_at_once(void);

@@ -132,6 +132,17 @@ void suspend_and_resume(void)
 	set("/sys/power/pm_test", "none");
 }
 
+static void rate_limit_round(void)
+{
+	limit_sample_rate(100 + random() % 2000);
+	spin(10 * turns_per_ms());
+}
+
+void changing_rate_limit(void)
+{
+	storm(1, 4, rate_limit_round);
+}
+
 static void hog_memory(void)
 {
 	set("/proc/self/oom_score_adj", "1000");
