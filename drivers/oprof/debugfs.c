@@ -26,10 +26,10 @@ static int sources_show(struct seq_file *m, void *unused)
 				continue;
 			seq_printf(m, "cpu=%u counter=%u event=%s", cpu, counter,
 				   source->event->name);
-			if (source->counter)
+			if (source->pmu.counter)
 				oprof_pmu_describe(m, source);
 			else
-				seq_printf(m, " timer period=%llu", source->period);
+				seq_printf(m, " timer period=%llu", source->timer.period);
 			seq_putc(m, '\n');
 		}
 	}

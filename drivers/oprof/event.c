@@ -2,12 +2,15 @@
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 
+#include "cpus.h"
+#include "error_log.h"
 #include "event.h"
 
 struct oprof_event *oprof_events[OPROF_EVENTS_MAX];
+struct oprof_event *oprof_counter_events[OPROF_COUNTERS_MAX];
 
 /* Return the event called @name, which starts out blank if it is new. */
-struct oprof_event *oprof_event_get(const char *name)
+static struct oprof_event *find_or_make(const char *name)
 {
 	struct oprof_event *event;
 	unsigned int id;
@@ -29,6 +32,57 @@ struct oprof_event *oprof_event_get(const char *name)
 	strscpy(event->name, name, sizeof(event->name));
 	oprof_events[id] = event;
 	return event;
+}
+
+/**
+ * oprof_events_adopt() - find an event for each counter of a run that is starting
+ * @requests: by counter
+ * @encodings: by counter; absent for one that is not used
+ * @note: why the default event is the timer, or NULL
+ * @why: for a failure
+ *
+ * Return: 0, or an error that leaves the latest run's events as they were.
+ */
+int oprof_events_adopt(const struct oprof_request *requests,
+		       const struct oprof_encoding *encodings, const char *note,
+		       struct oprof_why *why)
+{
+	struct oprof_event *found[OPROF_COUNTERS_MAX] = {}, *event;
+	unsigned int counter, other, twin;
+	char name[OPROF_EVENT_NAME_SIZE];
+
+	for (counter = 0; counter < oprof_num_counters(); counter++) {
+		if (encodings[counter].kind == OPROF_SOURCE_ABSENT)
+			continue;
+		for (other = 0, twin = 1; other < counter; other++)
+			twin += !strcmp(encodings[other].name, encodings[counter].name);
+		snprintf(name, sizeof(name), twin > 1 ? "%s#%u" : "%s",
+			 encodings[counter].name, twin);
+
+		found[counter] = find_or_make(name);
+		if (found[counter] == ERR_PTR(-ENOSPC))
+			return oprof_fail(why, -EINVAL,
+					  "the store holds %d events already: write 1 to reset",
+					  OPROF_EVENTS_MAX);
+		if (IS_ERR(found[counter]))
+			return PTR_ERR(found[counter]);
+	}
+
+	for (counter = 0; counter < oprof_num_counters(); counter++)
+		if (oprof_counter_events[counter])
+			oprof_counter_events[counter]->active = false;
+	memcpy(oprof_counter_events, found, sizeof(found));
+	for (counter = 0; counter < oprof_num_counters(); counter++) {
+		event = found[counter];
+		if (!event)
+			continue;
+		event->request = requests[counter];
+		event->encoding = encodings[counter];
+		event->note = note;
+		event->active = true;
+		event->blank = false;
+	}
+	return 0;
 }
 
 static void drop(struct oprof_event *event)

@@ -60,6 +60,8 @@ struct oprof_event {
 };
 
 extern struct oprof_event *oprof_events[OPROF_EVENTS_MAX];
+/* By counter, those of the latest run. oprof_run_lock is enough to read this. */
+extern struct oprof_event *oprof_counter_events[OPROF_COUNTERS_MAX];
 
 /* Return the first of @events from *@id on, and move *@id past it. */
 static inline struct oprof_event *oprof_next_event(struct oprof_event *const *events,
@@ -72,7 +74,9 @@ static inline struct oprof_event *oprof_next_event(struct oprof_event *const *ev
 	return event;
 }
 
-struct oprof_event *oprof_event_get(const char *name);
+int oprof_events_adopt(const struct oprof_request *requests,
+		       const struct oprof_encoding *encodings, const char *note,
+		       struct oprof_why *why);
 void oprof_events_prune(void);
 void oprof_events_reset(bool running);
 void oprof_events_destroy(void);

@@ -99,8 +99,8 @@ static void status_show(struct seq_file *m, const struct oprof_node *node)
 
 	seq_puts(m, oprof_running() ? "events:" : "events: none");
 	for (counter = 0; oprof_running() && counter < oprof_num_counters(); counter++)
-		if (oprof_run_event(counter))
-			seq_printf(m, " %s", oprof_run_event(counter)->name);
+		if (oprof_counter_events[counter])
+			seq_printf(m, " %s", oprof_counter_events[counter]->name);
 	seq_putc(m, '\n');
 }
 

@@ -37,7 +37,7 @@ static int unit_mask_store(const struct oprof_node *node, char *text, struct opr
 
 static void status_show(struct seq_file *m, const struct oprof_node *node)
 {
-	const struct oprof_event *event = oprof_run_event(node->index);
+	const struct oprof_event *event = oprof_counter_events[node->index];
 
 	if (!event) {
 		seq_puts(m, "name: none\nstate: unused\n");

@@ -167,7 +167,7 @@ static int pmu_open(struct oprof_source *source, const struct oprof_request *req
 		return -EBUSY;
 	}
 
-	source->counter = counter;
+	source->pmu.counter = counter;
 	source->in_scheduler = software && encoding->config != PERF_COUNT_SW_PAGE_FAULTS;
 	if (software)
 		source->arrival = "software";
@@ -176,29 +176,29 @@ static int pmu_open(struct oprof_source *source, const struct oprof_request *req
 
 static bool pmu_read(struct oprof_source *source, struct oprof_tally *tally)
 {
-	struct perf_event *counter = source->counter;
+	struct perf_event *counter = source->pmu.counter;
 
 	tally->events = perf_event_read_value(counter, &tally->enabled, &tally->running);
 	tally->throttled = READ_ONCE(source->throttled);
 
-	source->silent = source->armed && READ_ONCE(source->weighed) == source->armed_at &&
-			 tally->running > SILENT_NSEC &&
-			 (tally->events - source->armed_at) / SILENT_PERIODS >
-			 READ_ONCE(counter->hw.sample_period);
+	source->pmu.silent = source->armed && READ_ONCE(source->weighed) == source->pmu.armed_at &&
+			     tally->running > SILENT_NSEC &&
+			     (tally->events - source->pmu.armed_at) / SILENT_PERIODS >
+			     READ_ONCE(counter->hw.sample_period);
 	return READ_ONCE(counter->state) != PERF_EVENT_STATE_ERROR;
 }
 
 static void pmu_prepare(struct oprof_source *source)
 {
 	pmu_read(source, &source->harvested);
-	source->armed_at = source->harvested.events;
-	source->weighed = source->armed_at;
+	source->pmu.armed_at = source->harvested.events;
+	source->weighed = source->pmu.armed_at;
 }
 
 static void pmu_close(struct oprof_source *source)
 {
-	perf_event_release_kernel(source->counter);
-	source->counter = NULL;
+	perf_event_release_kernel(source->pmu.counter);
+	source->pmu.counter = NULL;
 }
 
 const struct oprof_source_ops *oprof_pmu_ops(void)
@@ -215,7 +215,7 @@ const struct oprof_source_ops *oprof_pmu_ops(void)
 
 void oprof_pmu_describe(struct seq_file *m, const struct oprof_source *source)
 {
-	const struct perf_event *counter = source->counter;
+	const struct perf_event *counter = source->pmu.counter;
 	const struct perf_event_attr *attr = &counter->attr;
 
 	seq_printf(m, " pmu=%s type=%u config=0x%llx config1=0x%llx precise=%u %s=%llu",

@@ -43,8 +43,6 @@ struct run {
 
 static struct run *run;
 static bool suspended;
-/* By counter: the events of the latest run. */
-static struct oprof_event *events[OPROF_COUNTERS_MAX];
 
 static bool is_used(const struct oprof_request *request)
 {
@@ -54,11 +52,6 @@ static bool is_used(const struct oprof_request *request)
 bool oprof_running(void)
 {
 	return run;
-}
-
-const struct oprof_event *oprof_run_event(unsigned int counter)
-{
-	return events[counter];
 }
 
 const struct oprof_source *oprof_run_source(unsigned int cpu, unsigned int counter)
@@ -126,13 +119,13 @@ static void arm_cpu(unsigned int cpu)
 	oprof_sampler_create(cpu);
 	sampler = oprof_sampler_of(cpu);
 	for (counter = 0; counter < oprof_num_counters(); counter++)
-		if (events[counter] && !(sampler && run->sources[cpu][counter].ops))
-			cpumask_set_cpu(cpu, &events[counter]->not_counting);
+		if (oprof_counter_events[counter] && !(sampler && run->sources[cpu][counter].ops))
+			cpumask_set_cpu(cpu, &oprof_counter_events[counter]->not_counting);
 	mutex_unlock(&oprof_store_lock);
 
 	for (counter = 0; counter < oprof_num_counters(); counter++) {
 		source = &run->sources[cpu][counter];
-		source->event = events[counter];
+		source->event = oprof_counter_events[counter];
 		if (sampler && source->ops)
 			oprof_source_arm(source, sampler);
 	}
@@ -289,47 +282,6 @@ static int check_and_open(struct oprof_why *why)
 	return err == -ENXIO ? -EOPNOTSUPP : err;
 }
 
-/* Find an event for each counter, and only then make them the latest run's. */
-static int adopt_events(struct oprof_why *why)
-{
-	struct oprof_event *found[OPROF_COUNTERS_MAX] = {}, *event;
-	unsigned int counter, other, twin;
-	char name[OPROF_EVENT_NAME_SIZE];
-
-	for (counter = 0; counter < oprof_num_counters(); counter++) {
-		if (!is_used(&run->requests[counter]))
-			continue;
-		for (other = 0, twin = 1; other < counter; other++)
-			twin += !strcmp(run->first[other].name, run->first[counter].name);
-		snprintf(name, sizeof(name), twin > 1 ? "%s#%u" : "%s",
-			 run->first[counter].name, twin);
-
-		found[counter] = oprof_event_get(name);
-		if (found[counter] == ERR_PTR(-ENOSPC))
-			return oprof_fail(why, -EINVAL,
-					  "the store holds %d events already: write 1 to reset",
-					  OPROF_EVENTS_MAX);
-		if (IS_ERR(found[counter]))
-			return PTR_ERR(found[counter]);
-	}
-
-	for (counter = 0; counter < oprof_num_counters(); counter++)
-		if (events[counter])
-			events[counter]->active = false;
-	memcpy(events, found, sizeof(events));
-	for (counter = 0; counter < oprof_num_counters(); counter++) {
-		event = events[counter];
-		if (!event)
-			continue;
-		event->request = run->requests[counter];
-		event->encoding = run->first[counter];
-		event->note = run->note;
-		event->active = true;
-		event->blank = false;
-	}
-	return 0;
-}
-
 /* Everything that can fail once the sources are open. */
 static int prepare_store(struct oprof_why *why)
 {
@@ -340,7 +292,7 @@ static int prepare_store(struct oprof_why *why)
 	err = oprof_store_prepare();
 	for_each_cpu(cpu, &run->opened)
 		err = err ?: oprof_sampler_create(cpu);
-	err = err ?: adopt_events(why);
+	err = err ?: oprof_events_adopt(run->requests, run->first, run->note, why);
 	if (err)
 		oprof_samplers_destroy();
 	else

@@ -13,7 +13,6 @@
 
 #include "error_log.h"
 
-struct oprof_event;
 struct oprof_source;
 
 extern struct mutex oprof_run_lock;
@@ -25,7 +24,6 @@ bool oprof_running(void);
 int oprof_run_start(struct oprof_why *why);
 void oprof_run_stop(void);
 void oprof_run_harvest(void);
-const struct oprof_event *oprof_run_event(unsigned int counter);
 const struct oprof_source *oprof_run_source(unsigned int cpu, unsigned int counter);
 
 #endif /* _OPROF_RUN_H */

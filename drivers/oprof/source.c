@@ -140,13 +140,13 @@ void oprof_source_harvest(struct oprof_source *source)
 	event->tally.throttled += now.throttled - source->harvested.throttled;
 	if (!counting)
 		cpumask_set_cpu(source->cpu, &event->not_counting);
-	if (source->silent)
+	if (source->pmu.silent)
 		cpumask_set_cpu(source->cpu, &event->silent);
 	else
 		cpumask_clear_cpu(source->cpu, &event->silent);
 	if (READ_ONCE(source->arrival))
 		event->source = source->arrival;
-	else if (READ_ONCE(source->weighed) != source->armed_at)
+	else if (READ_ONCE(source->weighed) != source->pmu.armed_at)
 		event->source = "nmi";
 	mutex_unlock(&oprof_store_lock);
 

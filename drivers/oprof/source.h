@@ -29,6 +29,40 @@ struct oprof_source_ops {
 };
 
 /**
+ * struct oprof_counter - what only pmu.c changes in a source
+ * @counter: the perf event
+ * @armed_at: its count when it was armed
+ * @silent: it has counted several periods without an interrupt
+ */
+struct oprof_counter {
+	struct perf_event *counter;
+	u64 armed_at;
+	bool silent;
+};
+
+/**
+ * struct oprof_timer - what only timer.c changes in a source
+ * @hrtimer: pinned to the source's CPU
+ * @period: in nanoseconds
+ * @started: when it was armed
+ * @stopped: when its CPU went offline, or 0
+ * @excluded: time that it found the CPU in a mode that is not wanted
+ * @slow_ticks: how many in a row were done late
+ * @slow_since: when the first of those was due
+ * @skipped: periods left out of the current pause
+ */
+struct oprof_timer {
+	struct hrtimer hrtimer;
+	u64 period;
+	ktime_t started;
+	ktime_t stopped;
+	u64 excluded;
+	unsigned int slow_ticks;
+	ktime_t slow_since;
+	u64 skipped;
+};
+
+/**
  * struct oprof_source - where one CPU's samples of one event come from
  * @sampler: the CPU's
  * @tag: the third word of the key of a sample with one frame
@@ -46,17 +80,8 @@ struct oprof_source_ops {
  * @ops: set while it is open
  * @event: what it counts for
  * @harvested: what has been added to @event
- * @counter: the perf event
- * @armed_at: its count when it was armed
- * @silent: it has counted several periods without an interrupt
- * @timer: the timer
- * @period: the timer's
- * @started: when the timer was armed
- * @stopped: when its CPU went offline, or 0
- * @excluded: time that it found the CPU in a mode that is not @wanted
- * @slow_ticks: how many in a row were done late
- * @slow_since: when the first of those was due
- * @skipped: periods left out of the current pause
+ * @pmu: if it is a perf event
+ * @timer: if it is a timer
  */
 struct oprof_source {
 	struct oprof_sampler *sampler;
@@ -77,18 +102,8 @@ struct oprof_source {
 	struct oprof_event *event;
 	struct oprof_tally harvested;
 
-	struct perf_event *counter;
-	u64 armed_at;
-	bool silent;
-
-	struct hrtimer timer;
-	u64 period;
-	ktime_t started;
-	ktime_t stopped;
-	u64 excluded;
-	unsigned int slow_ticks;
-	ktime_t slow_since;
-	u64 skipped;
+	struct oprof_counter pmu;
+	struct oprof_timer timer;
 } ____cacheline_aligned;
 
 void oprof_source_init(struct oprof_source *source, unsigned int cpu);
