@@ -70,8 +70,9 @@ static bool lists_cpus(const char *list)
 static void note_event_faults(struct notes *notes, const struct profile_event *event)
 {
 	if (event->throttled)
-		notes_add(notes, true, "Throttled %llu times, with no samples meanwhile: %s, or raise kernel.perf_event_max_sample_rate",
-			  event->throttled, event->count ? "raise -c" : "lower -F");
+		notes_add(notes, true, "Throttled %llu times, with no samples meanwhile: %s%s",
+			  event->throttled, event->count ? "raise -c" : "lower -F",
+			  event_is_timer(event) ? "" : ", or raise kernel.perf_event_max_sample_rate");
 	if (lists_cpus(event->not_counting))
 		notes_add(notes, true, "Not counting on CPUs %s: ask for fewer events, or free a counter with kernel.nmi_watchdog=0",
 			  event->not_counting);
@@ -154,7 +155,7 @@ static void note_cut_stacks(struct notes *notes, const struct profile *profile)
 			cut += stack->samples;
 	}
 	if (!strcmp(method, "dwarf"))
-		mend = "raise --stack-size";
+		mend = "raise --stack-size, unless their code has no .eh_frame";
 	else if (profile->system.backtrace_depth < OPROF_DEPTH_MAX)
 		mend = "raise --depth";
 	if (cut)
