@@ -19,14 +19,17 @@ enter_debian()
 	done
 	cp -R /test /script /mnt/root/
 	# What the kernel's own package would have brought.
-	touch "/mnt/lib/modules/$(uname -r)/modules.order"
-	exec chroot /mnt /usr/bin/env -i HOME=/root PATH=/usr/local/bin:/usr/bin:/usr/sbin \
-		/bin/sh /root/script "$1" inside
+	for list in order builtin builtin.modinfo; do
+		touch "/mnt/lib/modules/$(uname -r)/modules.$list"
+	done
+	exec chroot /mnt /usr/bin/env -i HOME=/root DEBIAN_FRONTEND=noninteractive \
+		PATH=/usr/local/bin:/usr/bin:/usr/sbin /bin/sh /root/script "$1" inside
 }
 
 install_packages()
 {
-	dpkg -i test/packages/*.deb
+	dpkg -i test/packages/*.deb || { tail /var/lib/dkms/oprof/*/build/make.log; false; }
+	test -s /usr/share/bash-completion/completions/opreport
 	dkms status | grep 'oprof.*installed'
 }
 
@@ -38,7 +41,8 @@ remove_packages()
 install_clone()
 {
 	git clone -q file:///root/test/oprof
-	make -s -j2 -C oprof install
+	# An emulated compiler takes minutes longer to optimize the tool.
+	make -s -j2 -C oprof install CFLAGS=-O0
 }
 
 remove_clone()

@@ -21,7 +21,7 @@ on_debian()
 	local headers packages entry
 
 	headers=$(stock_headers bookworm amd64 amd64)
-	packages=("linux-headers-$(<"$headers/release")" xz-utils "${@:3}")
+	packages=("linux-headers-$(<"$headers/release")" mount xz-utils "${@:3}")
 	entry=$(cached "systems/$(digest <<<"${packages[*]}")" fill_system "${packages[@]}")
 	make -s -C "$TOP" vm GUEST=x86-old MEM=4096 TIMEOUT=3600 ARGS="$1" \
 		SCRIPT="$OPROF_SELFTESTS/slow/debian_guest.sh" FILES="$entry/root.tar $2"
@@ -36,10 +36,12 @@ builds_packages()
 
 from_packages()
 {
-	local libraries
+	local needs
 
-	read -ra libraries < <(dpkg-deb -f packages/oprof_*.deb Depends | sed 's/([^)]*)\|,//g')
-	on_debian packages "$PWD/packages" dkms "${libraries[@]}"
+	read -ra needs < <(for deb in packages/oprof{,-dkms}_*.deb; do
+		dpkg-deb -f "$deb" Depends
+	done | sed 's/([^)]*)\|,//g' | xargs)
+	on_debian packages "$PWD/packages" "${needs[@]}"
 }
 
 from_a_clone()
