@@ -69,3 +69,26 @@ built_kernel()
 	entry=$(cached "built/$version-$key" fill_built_kernel "$source" "$@")
 	echo "$entry/linux"
 }
+
+fill_prepared_kernel()
+{
+	tree_link "$1" linux
+	tree_make linux tinyconfig
+	tr ' ' '\n' <<<"$2" | sed 's/.*/CONFIG_&=y/' >options.config
+	tree_configure linux options.config
+	tree_make linux prepare
+}
+
+# enter_prepared_kernel VERSION OPTIONS: move to a folder whose "linux" is tinyconfig
+# and those options, ready to compile a driver. It is locked until this shell exits.
+enter_prepared_kernel()
+{
+	local source entry
+
+	source=$(kernel_source "$1")
+	entry=$(cached "prepared/$1-$(digest <<<"$* ${KBUILD_ARGS[*]}")" \
+		fill_prepared_kernel "$source" "$2")
+	cd "$entry" || return
+	exec 8>linux.lock
+	flock 8
+}

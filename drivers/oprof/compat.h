@@ -119,6 +119,13 @@ static inline void oprof_dentry_keep(struct dentry *dentry, struct inode *inode)
 #define oprof_kill_super	kill_anon_super
 #endif
 
+/* For cpuid_count(). */
+#if defined(CONFIG_X86) && OPROF_LINUX_BEFORE(6, 15)
+#include <asm/processor.h>
+#elif defined(CONFIG_X86)
+#include <asm/cpuid/api.h>
+#endif
+
 #ifdef CONFIG_ARM64
 #include <asm/pointer_auth.h>
 #if OPROF_LINUX_BEFORE(6, 4)

@@ -63,8 +63,10 @@ static void set_process(struct pid *pid)
 
 static void set_cgroup(struct cgroup *group, char *name)
 {
+#ifdef CONFIG_CGROUPS
 	if (cgroup)
 		cgroup_put(cgroup);
+#endif
 	kfree(written_path);
 	cgroup = group;
 	written_path = name;

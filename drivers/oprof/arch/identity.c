@@ -4,11 +4,10 @@
 #include <linux/smp.h>
 #include <linux/topology.h>
 
+#include "compat.h"
 #include "identity.h"
 
 #if defined(CONFIG_X86)
-
-#include <asm/processor.h>
 
 static struct oprof_cpuid read_leaf(u32 leaf)
 {

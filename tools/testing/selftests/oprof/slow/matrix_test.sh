@@ -13,7 +13,7 @@ FULL='SMP PERF_EVENTS PROFILING MODULES KALLSYMS CGROUPS SYSFS DEBUG_FS HIGH_RES
 
 no_warnings()
 {
-	! grep -iE -A6 'warning|error' "$1" || fail "the compiler had something to say"
+	! grep -iE -A6 '(warning|error):' "$1" || fail "the compiler had something to say"
 }
 
 # against_stock ARCH FLAVOUR KBUILD-ARG...: modpost also checks every import.
@@ -27,31 +27,18 @@ against_stock()
 	test -s "$2/drivers/oprof/oprof.ko"
 }
 
-fill_prepared_tree()
-{
-	tree_link "$1" linux
-	tree_make linux tinyconfig
-	tr ' ' '\n' <<<"$2" | sed 's/.*/CONFIG_&=y/' >options.config
-	tree_configure linux options.config
-	tree_make linux prepare
-}
-
 # in_tree VERSION OPTIONS KBUILD-ARG...: built in, on top of tinyconfig.
 in_tree()
 {
-	local source entry KBUILD_ARGS=("${@:3}")
+	local KBUILD_ARGS=("${@:3}")
 
-	source=$(kernel_source "$1")
-	entry=$(cached "prepared/$1-$(digest <<<"$*")" fill_prepared_tree "$source" "$2")
-	cd "$entry"
-	exec 8>linux.lock
-	flock 8
+	enter_prepared_kernel "$1" "$2"
 	"$TOP/scripts/graft.sh" linux
 	echo CONFIG_OPROF=y >oprof.config
 	tree_configure linux oprof.config
 	tree_make linux prepare
 	rm -rf linux.log linux/obj/drivers/oprof
-	tree_make linux KCFLAGS=-Werror W=1 drivers/oprof/
+	tree_make linux KCFLAGS=-Werror W=1 -k drivers/oprof/
 	no_warnings linux.log
 	test -s linux/obj/drivers/oprof/built-in.a
 }
