@@ -122,12 +122,15 @@ static void suspend_round(void)
 	set("/sys/power/state", "mem");
 }
 
-/* As deep as pm_test goes: a machine that can only idle has no later steps. */
+/*
+ * A machine that can only idle keeps its CPUs and counters, so the first step is all
+ * that the driver sees. The later ones would cut 7.3's virtio ports off from QEMU.
+ */
 void suspend_and_resume(void)
 {
 	set("/sys/module/suspend/parameters/pm_test_delay", "0");
 	set("/sys/power/pm_test",
-	    strstr(get("/sys/power/mem_sleep"), "[deep]") ? "core" : "platform");
+	    strstr(get("/sys/power/mem_sleep"), "[deep]") ? "core" : "freezer");
 	storm(1, 1, suspend_round);
 	set("/sys/power/pm_test", "none");
 }
