@@ -1,15 +1,22 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# "make bench": count each profiler's instructions in the arm64 guest, where each
-# takes a nanosecond. CASES and PROFILERS choose among them; see
-# Documentation/oprof/figures.rst.
+# "make bench": count each profiler's instructions in a guest, where each takes a
+# nanosecond. CASES, PROFILERS and GUEST choose; see Documentation/oprof/figures.rst.
 
 HERE=$(realpath "$(dirname "$0")")
 # shellcheck source=scripts/cache.sh
 . "$HERE/../../../../../scripts/cache.sh"
 # shellcheck source=scripts/debian.sh
 . "$TOP/scripts/debian.sh"
+case ${GUEST:=arm64} in
+arm64) arch=arm64 ;;
+x86 | x86-old)
+	[ "${CASES:=timer}" = timer ] || die "$GUEST has no counters: use CASES=timer"
+	arch=amd64
+	;;
+*) die "GUEST=$GUEST is not one of: arm64 x86 x86-old" ;;
+esac
 # shellcheck source=tools/testing/selftests/oprof/bench/choices.sh
 . "$HERE/choices.sh"
 
@@ -39,7 +46,7 @@ add_programs()
 
 	! asked perf || packages+=(linux-perf)
 	! asked bpftrace || packages+=(bpftrace)
-	root=$(debian_root bookworm arm64 "${packages[@]}")
+	root=$(debian_root bookworm "$arch" "${packages[@]}")
 	files+=("$(cached "bench/$(digest <<<"$root")" fill_archive "$root")/root.tar")
 }
 
@@ -60,7 +67,7 @@ files=("$HERE"/{measure.sh,profilers.sh,wide.py})
 ! asked exec wide dwarf perf bpftrace || add_programs
 ! asked dwarf || add_full_tool
 
-make -s -C "$TOP" vm GUEST=arm64 ICOUNT=1 SMP=1 MEM=3072 TIMEOUT=7200 \
+make -s -C "$TOP" vm GUEST="$GUEST" ICOUNT=1 SMP=1 MEM=3072 TIMEOUT=7200 \
 	SCRIPT="$HERE/guest.sh" FILES="${files[*]}" OUT="$WORK" \
 	ARGS="'$CASES' '$PROFILERS' '$SCALE'" >&2
 awk -v unit=instructions -f "$HERE/table.awk" "$WORK/runs"
