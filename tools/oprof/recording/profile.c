@@ -125,7 +125,7 @@ static __out_of_line void prepare_place_index(struct profile *profile)
 }
 
 /* The recorder's hottest code: one pass finds the place, or the slot for it. */
-static __inlined u32 add_place(struct profile *profile, struct profile_place place)
+static inline __inlined u32 add_place(struct profile *profile, struct profile_place place)
 {
 	struct hash_index *index = &profile->place_index;
 	u32 hash = hash_place(place);
@@ -180,7 +180,8 @@ static inline bool same_stack(const struct profile *profile, u32 position, u32 c
 	       !memcmp(profile_frames(profile, stack), places, depth * sizeof(*places));
 }
 
-static __inlined u32 push_stack(struct profile *profile, u32 context, const u32 *places, u32 depth)
+static inline __inlined u32 push_stack(struct profile *profile, u32 context, const u32 *places,
+				       u32 depth)
 {
 	u32 position = profile->nr_stacks++;
 
@@ -212,7 +213,8 @@ static __out_of_line u32 add_later_stack(struct profile *profile, u32 context, c
 	return push_stack(profile, context, places, depth);
 }
 
-static __inlined u32 add_stack(struct profile *profile, u32 context, const u32 *places, u32 depth)
+static inline __inlined u32 add_stack(struct profile *profile, u32 context, const u32 *places,
+				      u32 depth)
 {
 	u32 *first = &profile->first_stacks[places[0]];
 

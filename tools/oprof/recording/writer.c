@@ -231,17 +231,17 @@ static u32 put_some_stacks(struct writer *writer, u32 id, const u32 **callers)
 static void put_stacks(struct writer *writer, struct progress *written)
 {
 	const struct profile *profile = writer->profile;
-	u32 *callers = NULL, nr_callers = 0;
-	const u32 *next_caller;
+	bool is_flat = profile->nr_frames == profile->nr_stacks;
+	u32 count = is_flat ? 0 : profile->nr_stacks - written->stacks;
+	u32 *callers = xcalloc(count, sizeof(*callers)), nr_callers = 0;
+	const u32 *next_caller = callers;
 
-	/* With as many frames as stacks, none has a caller. */
-	for (u32 i = written->stacks; profile->nr_frames > profile->nr_stacks &&
-	     i < profile->nr_stacks; i++)
+	for (u32 i = written->stacks; i < written->stacks + count; i++)
 		if (profile->stacks[i].depth > 1)
-			*array_push(callers, nr_callers) = add_callers(writer, &profile->stacks[i]);
+			callers[nr_callers++] = add_callers(writer, &profile->stacks[i]);
 	put_callers(writer, &written->callers);
 
-	for (next_caller = callers; written->stacks < profile->nr_stacks;)
+	while (written->stacks < profile->nr_stacks)
 		written->stacks = put_some_stacks(writer, written->stacks, &next_caller);
 	free(callers);
 }
