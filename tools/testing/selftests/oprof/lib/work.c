@@ -21,11 +21,12 @@
 #define CALIBRATION_TRIES	20
 #define STEP_MS			20
 
+/* Not through the vDSO: a test's user samples are to be in the code that it chose. */
 double now_seconds(void)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
