@@ -59,18 +59,24 @@ lacks()
 	has burn_a_while && ! has "$1"
 }
 
+# Which rows fit on the screen is chance, once they are sorted by name.
+shows_other_functions()
+{
+	[ "$(rows | grep -cv burn_a_while)" -ge 5 ]
+}
+
 sorts_by_name()
 {
 	tmux send-keys a i
-	after s 'all of .*sorted by name, idle shown' && eventually has '\[kernel\]' &&
-		rows | awk '$NF ~ /^[a-z_]+$/ { print $NF }' | LC_ALL=C sort -c
+	after s 'all of .*sorted by name, idle shown' && eventually shows_other_functions &&
+		rows | awk '$NF ~ /^[A-Za-z_]+$/ { print $NF }' | LC_ALL=C sort -c
 }
 
 filters()
 {
 	tmux send-keys / A_WHILE Enter
 	eventually has 'Filter: A_WHILE +\(Esc' && has burn_a_while && ! rows | grep -v burn_a_while &&
-		after Escape '\[kernel\]'
+		tmux send-keys Escape && eventually shows_other_functions
 }
 
 follows_a_resize()
