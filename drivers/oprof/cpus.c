@@ -15,15 +15,16 @@
 static struct oprof_catalog catalog;
 static struct oprof_identity identities[OPROF_PMUS_MAX];
 /* The architecture's own table, for a kind of core that comes online later. */
-static const struct oprof_table *latecomers_table;
+static const struct oprof_event_table *latecomers_table;
 
-static const struct oprof_table *__init keep_table(const struct oprof_identity *id)
+static const struct oprof_event_table *__init keep_table(const struct oprof_identity *id)
 {
-	const struct oprof_table *table = oprof_match_table(oprof_tables, oprof_nr_tables, id);
+	const struct oprof_event_table *table =
+		oprof_match_table(oprof_tables, oprof_nr_tables, id);
 	size_t events_size = table->nr_events * sizeof(*table->events);
 	size_t masks_size = table->nr_masks * sizeof(*table->masks);
 	size_t head_size = ALIGN(sizeof(*table), sizeof(u64));
-	struct oprof_table *copy;
+	struct oprof_event_table *copy;
 	void *body;
 
 	/* kmalloc would round up to a power of two. */
@@ -59,7 +60,7 @@ static const struct oprof_pmu *find_pmu(const struct oprof_identity *id)
 
 static int __init learn_cpu(unsigned int cpu)
 {
-	const struct oprof_table *table;
+	const struct oprof_event_table *table;
 	struct oprof_identity id;
 
 	oprof_identify_cpu(cpu, &id);
@@ -101,7 +102,7 @@ void oprof_cpus_exit(void)
 
 const char *oprof_cpu_type(void)
 {
-	const struct oprof_table *table = catalog.pmus[0].table;
+	const struct oprof_event_table *table = catalog.pmus[0].table;
 
 	return oprof_string(table, table->name);
 }

@@ -23,12 +23,13 @@ static DEFINE_HASHTABLE(by_name, 9);
 static DECLARE_BITMAP(unannounced, OPROF_IMAGES_MAX);
 static u64 cookie_at_last_recycle;
 
-static u64 identity_hash(const struct oprof_identity *identity)
+static u64 identity_hash(const struct oprof_image_identity *identity)
 {
 	return identity->object + identity->number + identity->ctime_nsec;
 }
 
-static bool same_identity(const struct oprof_identity *a, const struct oprof_identity *b)
+static bool same_identity(const struct oprof_image_identity *a,
+			  const struct oprof_image_identity *b)
 {
 	return a->object == b->object && a->number == b->number &&
 	       a->generation == b->generation && a->size == b->size &&
@@ -43,7 +44,7 @@ static bool same_identity(const struct oprof_identity *a, const struct oprof_ide
  * Context: Interrupts off, NMI included.
  * Return: its id, or -ENOENT.
  */
-int oprof_image_find(const struct oprof_identity *identity)
+int oprof_image_find(const struct oprof_image_identity *identity)
 {
 	unsigned int tries = CHAIN_MAX;
 	struct oprof_image *image;
@@ -84,7 +85,7 @@ static struct oprof_image *allocate(enum oprof_image_kind kind)
  * Context: Interrupts off. Not NMI.
  * Return: its id, or -ENOSPC.
  */
-int oprof_image_add(const struct oprof_identity *identity,
+int oprof_image_add(const struct oprof_image_identity *identity,
 		    const struct oprof_origin *origin)
 {
 	struct oprof_image *image;

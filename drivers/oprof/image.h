@@ -25,7 +25,7 @@
  * No reference backs an identity. Addresses and inode numbers are reused and
  * files are rewritten in place, so it takes all of this to mean one content.
  */
-struct oprof_identity {
+struct oprof_image_identity {
 	u64 object;		/* the inode's address; 0 for anonymous memory */
 	u64 number;		/* the inode number, or the pid */
 	u64 generation;		/* and device; or the count of execs */
@@ -65,7 +65,7 @@ struct oprof_origin {
  */
 struct oprof_image {
 	struct hlist_node by_identity;
-	struct oprof_identity identity;
+	struct oprof_image_identity identity;
 	u16 id;
 	u16 canonical;
 	u8 kind;
@@ -90,13 +90,13 @@ static inline struct oprof_image *oprof_frame_image(u64 frame)
 }
 
 /* Context: Any, NMI included. @inode may be kept by RCU alone. */
-static inline void oprof_identify_file(struct oprof_identity *identity,
+static inline void oprof_identify_file(struct oprof_image_identity *identity,
 				       const struct inode *inode)
 {
 	struct timespec64 mtime = oprof_inode_mtime(inode);
 	struct timespec64 ctime = oprof_inode_ctime(inode);
 
-	*identity = (struct oprof_identity) {
+	*identity = (struct oprof_image_identity) {
 		.object = (unsigned long)inode,
 		.number = inode->i_ino,
 		.generation = (u64)inode->i_sb->s_dev << 32 | inode->i_generation,
@@ -109,8 +109,8 @@ static inline void oprof_identify_file(struct oprof_identity *identity,
 	};
 }
 
-int oprof_image_find(const struct oprof_identity *identity);
-int oprof_image_add(const struct oprof_identity *identity,
+int oprof_image_find(const struct oprof_image_identity *identity);
+int oprof_image_add(const struct oprof_image_identity *identity,
 		    const struct oprof_origin *origin);
 
 int oprof_images_create(void);

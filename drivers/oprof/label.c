@@ -22,7 +22,7 @@ static LIST_HEAD(held);
 
 static bool content_unchanged(const struct oprof_image *image, const struct file *file)
 {
-	struct oprof_identity now;
+	struct oprof_image_identity now;
 
 	oprof_identify_file(&now, file_inode(file));
 	return now.object == image->identity.object && now.number == image->identity.number &&

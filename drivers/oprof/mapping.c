@@ -134,7 +134,7 @@ static int read_stable_area(struct oprof_lookup *lookup, unsigned long address,
 }
 
 /* Add a file without touching it. The worker will ask the VMA at @address, and compare. */
-static int add_by_address(const struct oprof_identity *identity, unsigned long address)
+static int add_by_address(const struct oprof_image_identity *identity, unsigned long address)
 {
 	struct oprof_origin origin = { .mm = current->mm, .address = address };
 	int id;
@@ -150,7 +150,7 @@ static int add_by_address(const struct oprof_identity *identity, unsigned long a
 static int file_image(struct oprof_lookup *lookup, const struct area *area)
 {
 	struct oprof_origin origin = {};
-	struct oprof_identity identity;
+	struct oprof_image_identity identity;
 	int id;
 
 	oprof_identify_file(&identity, area->inode);
@@ -177,7 +177,7 @@ static int file_image(struct oprof_lookup *lookup, const struct area *area)
 
 static int anonymous_image(void)
 {
-	const struct oprof_identity identity = {
+	const struct oprof_image_identity identity = {
 		.number = current->tgid,
 		.generation = current->self_exec_id,
 		.ctime_sec = current->group_leader->start_time,
@@ -233,7 +233,7 @@ static int range_by_vma(struct oprof_lookup *lookup, unsigned long address,
 static int page_image(struct folio *folio, unsigned long address)
 {
 	struct address_space *mapping = folio_mapping(folio);
-	struct oprof_identity identity;
+	struct oprof_image_identity identity;
 	int id;
 
 	if (!mapping || folio_test_anon(folio) || folio_test_hugetlb(folio) ||

@@ -17,7 +17,7 @@
 
 /* One kind of core: its table, and what the core says about itself. */
 struct oprof_pmu {
-	const struct oprof_table *table;
+	const struct oprof_event_table *table;
 	__u64 missing;
 	unsigned int nr_counters;
 };
@@ -29,7 +29,7 @@ struct oprof_catalog {
 };
 
 /* @id is NULL for a table that is not this machine's. */
-static inline struct oprof_pmu oprof_make_pmu(const struct oprof_table *table,
+static inline struct oprof_pmu oprof_make_pmu(const struct oprof_event_table *table,
 					      const struct oprof_identity *id)
 {
 	struct oprof_pmu pmu = { .table = table, .nr_counters = table->nr_counters };
@@ -41,7 +41,7 @@ static inline struct oprof_pmu oprof_make_pmu(const struct oprof_table *table,
 	return pmu;
 }
 
-static inline bool oprof_pmu_lacks(const struct oprof_pmu *pmu, const struct oprof_event *event)
+static inline bool oprof_pmu_lacks(const struct oprof_pmu *pmu, const struct oprof_event_def *event)
 {
 	return event->filter && (pmu->missing >> (event->filter - 1) & 1);
 }
@@ -73,14 +73,14 @@ int oprof_set_unit_mask(const struct oprof_catalog *catalog, struct oprof_reques
 /* What a request means on one kind of core. */
 struct oprof_choice {
 	const struct oprof_generic *generic;
-	const struct oprof_event *event;	/* neither is set for a number */
+	const struct oprof_event_def *event;	/* neither is set for a number */
 	const struct oprof_mask *mask;		/* NULL unless one entry was chosen */
 	__u32 mask_value;
 	bool mask_in_name;
 };
 
-static inline struct oprof_choice oprof_default_choice(const struct oprof_table *table,
-						       const struct oprof_event *event)
+static inline struct oprof_choice oprof_default_choice(const struct oprof_event_table *table,
+						       const struct oprof_event_def *event)
 {
 	const struct oprof_group *group = &event->group;
 	struct oprof_choice choice = { .event = event, .mask_value = group->default_value };
@@ -124,7 +124,7 @@ const char *oprof_counters_text(char text[OPROF_COUNTERS_TEXT_SIZE], __u64 count
 bool oprof_name_contains(const char *text, const char *pattern);
 
 /* Is @mask, or with NULL @event as a whole, part of a listing for @pattern? */
-bool oprof_is_listed(const struct oprof_table *table, const struct oprof_event *event,
+bool oprof_is_listed(const struct oprof_event_table *table, const struct oprof_event_def *event,
 		     const struct oprof_mask *mask, const char *pattern);
 
 /* Returns how many events were listed. Every name contains the pattern "". */

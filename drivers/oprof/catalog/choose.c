@@ -6,8 +6,8 @@
 /* Refusals list no more masks than this. */
 #define MASKS_QUOTED 12
 
-static void add_valid_masks(const struct oprof_table *table, const struct oprof_event *event,
-			    struct oprof_why *why)
+static void add_valid_masks(const struct oprof_event_table *table,
+			    const struct oprof_event_def *event, struct oprof_why *why)
 {
 	bool combine = event->group.type == OPROF_MASK_BITMASK;
 	const struct oprof_mask *mask;
@@ -30,7 +30,7 @@ static void add_valid_masks(const struct oprof_table *table, const struct oprof_
 }
 
 /* Entries without names have no flags either, so they cannot be told apart. */
-static int check_unique(const struct oprof_table *table, const struct oprof_event *event,
+static int check_unique(const struct oprof_event_table *table, const struct oprof_event_def *event,
 			__u32 value, struct oprof_why *why)
 {
 	unsigned int sharing = 0, named = 0;
@@ -60,7 +60,7 @@ static bool is_part_of(const struct oprof_mask *mask, __u32 value)
 }
 
 /* Which bits of the choice whole entries account for. */
-static int cover(const struct oprof_table *table, const struct oprof_choice *choice,
+static int cover(const struct oprof_event_table *table, const struct oprof_choice *choice,
 		 __u32 *covered, struct oprof_why *why)
 {
 	const struct oprof_mask *mask;
@@ -77,10 +77,10 @@ static int cover(const struct oprof_table *table, const struct oprof_choice *cho
 	return 0;
 }
 
-static int choose_by_value(const struct oprof_table *table, struct oprof_choice *choice,
+static int choose_by_value(const struct oprof_event_table *table, struct oprof_choice *choice,
 			   struct oprof_why *why)
 {
-	const struct oprof_event *event = choice->event;
+	const struct oprof_event_def *event = choice->event;
 	__u32 value = choice->mask_value, covered = 0;
 	const struct oprof_mask *mask;
 
@@ -100,7 +100,7 @@ static int choose_by_value(const struct oprof_table *table, struct oprof_choice 
 	return -EINVAL;
 }
 
-static int choose_mask(const struct oprof_table *table, const char *text,
+static int choose_mask(const struct oprof_event_table *table, const char *text,
 		       struct oprof_choice *choice, struct oprof_why *why)
 {
 	__u64 value;
@@ -131,10 +131,10 @@ static int choose_mask(const struct oprof_table *table, const char *text,
  * Of events that share a name, the first whose masks fit is meant. A mask's
  * name also settles which of inst_retired and INST_RETIRED is.
  */
-static int choose_among_namesakes(const struct oprof_table *table, const char *text,
+static int choose_among_namesakes(const struct oprof_event_table *table, const char *text,
 				  struct oprof_choice *choice, struct oprof_why *why)
 {
-	const struct oprof_event *first = choice->event, *event;
+	const struct oprof_event_def *first = choice->event, *event;
 	const char *name = oprof_string(table, first->name);
 	int err = choose_mask(table, text, choice, why);
 
@@ -154,7 +154,7 @@ static int choose_among_namesakes(const struct oprof_table *table, const char *t
 }
 
 /* After EVENT.MASK the mask field may agree, or hold a spec's place with 0. */
-static int confirm_mask(const struct oprof_table *table, const struct oprof_request *request,
+static int confirm_mask(const struct oprof_event_table *table, const struct oprof_request *request,
 			struct oprof_choice *choice, struct oprof_why *why)
 {
 	const char *text = request->unit_mask;
@@ -169,8 +169,8 @@ static int confirm_mask(const struct oprof_table *table, const struct oprof_requ
 			     request->event, text);
 }
 
-static int check_not_refused(const struct oprof_table *table, const struct oprof_choice *choice,
-			     struct oprof_why *why)
+static int check_not_refused(const struct oprof_event_table *table,
+			     const struct oprof_choice *choice, struct oprof_why *why)
 {
 	const struct oprof_mask *mask;
 
@@ -200,7 +200,7 @@ static int take_mask_literally(const struct oprof_request *request, struct oprof
 int oprof_choose(const struct oprof_pmu *pmu, const struct oprof_request *request,
 		 struct oprof_choice *choice, struct oprof_why *why)
 {
-	const struct oprof_table *table = pmu->table;
+	const struct oprof_event_table *table = pmu->table;
 	int err = oprof_find_event(table, request->event, choice, why);
 
 	if (err)

@@ -4,7 +4,7 @@
 #include "pack.h"
 #include "why.h"
 
-static void name_choice(const struct oprof_table *table, const struct oprof_choice *choice,
+static void name_choice(const struct oprof_event_table *table, const struct oprof_choice *choice,
 			char name[OPROF_NAME_SIZE])
 {
 	const char *event = oprof_string(table, choice->event->name);

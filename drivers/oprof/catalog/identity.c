@@ -21,7 +21,7 @@
 
 static const char generic_strings[] = "\0generic";
 
-const struct oprof_table oprof_generic_table = {
+const struct oprof_event_table oprof_generic_table = {
 	.strings = generic_strings,
 	.strings_size = sizeof(generic_strings),
 	.name = 1,
@@ -102,7 +102,7 @@ void oprof_identify_midr(struct oprof_identity *id, __u32 midr)
 	id->model = midr >> 4 & 0xfff;
 }
 
-static __u64 width_around(struct oprof_range range, __u16 value)
+static __u64 width_around(struct oprof_id_range range, __u16 value)
 {
 	return value < range.min || value > range.max ? 0 : range.max - range.min + 1;
 }
@@ -116,10 +116,10 @@ static __u64 breadth(const struct oprof_match *match, const struct oprof_identit
 	       width_around(match->stepping, id->stepping) * (match->variant ? 1 : 2);
 }
 
-const struct oprof_table *oprof_match_table(const struct oprof_table *tables, unsigned int nr,
-					    const struct oprof_identity *id)
+const struct oprof_event_table *oprof_match_table(const struct oprof_event_table *tables,
+						  unsigned int nr, const struct oprof_identity *id)
 {
-	const struct oprof_table *best = &oprof_generic_table;
+	const struct oprof_event_table *best = &oprof_generic_table;
 	__u64 narrowest = ~0ULL;
 
 	for (unsigned int t = 0; t < nr; t++) {

@@ -25,10 +25,10 @@ void oprof_identify_x86(struct oprof_identity *id, struct oprof_cpuid (*cpuid)(_
 void oprof_identify_midr(struct oprof_identity *id, __u32 midr);
 
 /* For a CPU that no table matches: it has only the generic events. */
-extern const struct oprof_table oprof_generic_table;
+extern const struct oprof_event_table oprof_generic_table;
 
 /* The table that matches most narrowly; among equals, the first. */
-const struct oprof_table *oprof_match_table(const struct oprof_table *tables, unsigned int nr,
-					    const struct oprof_identity *id);
+const struct oprof_event_table *oprof_match_table(const struct oprof_event_table *tables,
+						  unsigned int nr, const struct oprof_identity *id);
 
 #endif /* _OPROF_CATALOG_IDENTITY_H */

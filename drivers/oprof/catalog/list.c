@@ -18,8 +18,9 @@ const char *oprof_counters_text(char text[OPROF_COUNTERS_TEXT_SIZE], __u64 count
 	return text;
 }
 
-static bool mask_is_listed(const struct oprof_table *table, const struct oprof_event *event,
-			   const struct oprof_mask *mask, const char *pattern)
+static bool mask_is_listed(const struct oprof_event_table *table,
+			   const struct oprof_event_def *event, const struct oprof_mask *mask,
+			   const char *pattern)
 {
 	char name[OPROF_NAME_SIZE];
 
@@ -28,7 +29,7 @@ static bool mask_is_listed(const struct oprof_table *table, const struct oprof_e
 	return !mask->refused && oprof_name_contains(name, pattern);
 }
 
-bool oprof_is_listed(const struct oprof_table *table, const struct oprof_event *event,
+bool oprof_is_listed(const struct oprof_event_table *table, const struct oprof_event_def *event,
 		     const struct oprof_mask *mask, const char *pattern)
 {
 	if (oprof_name_contains(oprof_string(table, event->name), pattern) ||
@@ -48,8 +49,8 @@ static void end_line(oprof_stream *out, const char *text)
 	oprof_print(out, "%s%s\n", *text ? " : " : "", text);
 }
 
-static void list_mask(oprof_stream *out, const struct oprof_table *table,
-		      const struct oprof_event *event, const struct oprof_mask *mask)
+static void list_mask(oprof_stream *out, const struct oprof_event_table *table,
+		      const struct oprof_event_def *event, const struct oprof_mask *mask)
 {
 	oprof_print(out, "\t0x%02x", mask->value);
 	if (mask->name)
@@ -61,13 +62,13 @@ static void list_mask(oprof_stream *out, const struct oprof_table *table,
 }
 
 /* The lone nameless entry of a mandatory group leaves nothing to choose. */
-static bool offers_masks(const struct oprof_table *table, const struct oprof_group *group)
+static bool offers_masks(const struct oprof_event_table *table, const struct oprof_group *group)
 {
 	return group->nr > 1 || (group->nr && table->masks[group->first].name);
 }
 
-static void list_default(oprof_stream *out, const struct oprof_table *table,
-			 const struct oprof_event *event)
+static void list_default(oprof_stream *out, const struct oprof_event_table *table,
+			 const struct oprof_event_def *event)
 {
 	struct oprof_choice usual = oprof_default_choice(table, event);
 
@@ -80,9 +81,9 @@ static void list_default(oprof_stream *out, const struct oprof_table *table,
 }
 
 static void list_event(oprof_stream *out, const struct oprof_pmu *pmu,
-		       const struct oprof_event *event, const char *pattern)
+		       const struct oprof_event_def *event, const char *pattern)
 {
-	const struct oprof_table *table = pmu->table;
+	const struct oprof_event_table *table = pmu->table;
 	char text[OPROF_COUNTERS_TEXT_SIZE];
 	const struct oprof_mask *mask;
 
@@ -110,8 +111,8 @@ static void list_event(oprof_stream *out, const struct oprof_pmu *pmu,
 
 static unsigned int list_pmu(oprof_stream *out, const struct oprof_pmu *pmu, const char *pattern)
 {
-	const struct oprof_table *table = pmu->table;
-	const struct oprof_event *event;
+	const struct oprof_event_table *table = pmu->table;
+	const struct oprof_event_def *event;
 	unsigned int listed = 0;
 
 	oprof_for_each_event(event, table) {

@@ -34,8 +34,8 @@ bool oprof_name_contains(const char *text, const char *pattern)
 	return false;
 }
 
-const struct oprof_mask *oprof_find_mask(const struct oprof_table *table,
-					 const struct oprof_event *event, const char *name)
+const struct oprof_mask *oprof_find_mask(const struct oprof_event_table *table,
+					 const struct oprof_event_def *event, const char *name)
 {
 	const struct oprof_mask *mask, *loose = NULL;
 	unsigned int nr_loose = 0;
@@ -55,7 +55,7 @@ const struct oprof_mask *oprof_find_mask(const struct oprof_table *table,
 
 static void add_find(struct finds *finds, struct oprof_choice choice)
 {
-	const struct oprof_event *first = finds->choices[0].event;
+	const struct oprof_event_def *first = finds->choices[0].event;
 
 	/* A table may repeat a name, and then the first one counts. */
 	if (first && choice.event && first->name == choice.event->name)
@@ -64,11 +64,11 @@ static void add_find(struct finds *finds, struct oprof_choice choice)
 		finds->choices[finds->nr++] = choice;
 }
 
-static void find_whole(const struct oprof_table *table, const char *name,
+static void find_whole(const struct oprof_event_table *table, const char *name,
 		       enum oprof_spelling spelling, struct finds *finds)
 {
 	const struct oprof_generic *generic;
-	const struct oprof_event *event;
+	const struct oprof_event_def *event;
 
 	oprof_for_each_event(event, table) {
 		if (oprof_same_name(oprof_string(table, event->name), name, spelling))
@@ -89,10 +89,10 @@ static void find_whole(const struct oprof_table *table, const char *name,
 	}
 }
 
-static void find_dotted(const struct oprof_table *table, const char *name,
+static void find_dotted(const struct oprof_event_table *table, const char *name,
 			enum oprof_spelling spelling, struct finds *finds)
 {
-	const struct oprof_event *event;
+	const struct oprof_event_def *event;
 
 	oprof_for_each_event(event, table) {
 		const char *rest = after(name, oprof_string(table, event->name), spelling);
@@ -106,12 +106,12 @@ static void find_dotted(const struct oprof_table *table, const char *name,
 	}
 }
 
-static const char *name_of(const struct oprof_table *table, const struct oprof_choice *choice)
+static const char *name_of(const struct oprof_event_table *table, const struct oprof_choice *choice)
 {
 	return choice->event ? oprof_string(table, choice->event->name) : choice->generic->name;
 }
 
-int oprof_find_event(const struct oprof_table *table, const char *name,
+int oprof_find_event(const struct oprof_event_table *table, const char *name,
 		     struct oprof_choice *choice, struct oprof_why *why)
 {
 	enum oprof_spelling spelling;

@@ -25,14 +25,14 @@ static inline bool oprof_is_raw(const char *name, __u64 *config)
 }
 
 bool oprof_same_name(const char *a, const char *b, enum oprof_spelling spelling);
-const struct oprof_mask *oprof_find_mask(const struct oprof_table *table,
-					 const struct oprof_event *event, const char *name);
+const struct oprof_mask *oprof_find_mask(const struct oprof_event_table *table,
+					 const struct oprof_event_def *event, const char *name);
 
 /*
  * Look up an event's name, or EVENT.MASK. A number or raw code leaves @choice
  * empty. Returns -ENOENT for an unknown name and -EINVAL for an ambiguous one.
  */
-int oprof_find_event(const struct oprof_table *table, const char *name,
+int oprof_find_event(const struct oprof_event_table *table, const char *name,
 		     struct oprof_choice *choice, struct oprof_why *why);
 
 /* Add to @why the names that @typed may have been meant for. */

@@ -89,7 +89,7 @@ int oprof_pack(const struct oprof_pmu *pmu, const struct oprof_choice *choice,
 {
 	static const struct oprof_mask no_flags;
 	const struct oprof_mask *mask = choice->mask ?: &no_flags;
-	const struct oprof_event *event = choice->event;
+	const struct oprof_event_def *event = choice->event;
 	__u64 counters = mask->counters ?: event->hw_counters;
 	struct fields fields = {
 		.code = mask->has_code ? mask->code : event->code,
@@ -110,9 +110,9 @@ int oprof_pack(const struct oprof_pmu *pmu, const struct oprof_choice *choice,
 }
 
 /* On MIPS a number means one event on even counters and another on odd ones. */
-static bool same_on_all_counters(const struct oprof_table *table, __u64 code)
+static bool same_on_all_counters(const struct oprof_event_table *table, __u64 code)
 {
-	const struct oprof_event *event;
+	const struct oprof_event_def *event;
 
 	oprof_for_each_event(event, table) {
 		if (event->code == code && (event->hw_counters & 3) == 3)
@@ -124,7 +124,7 @@ static bool same_on_all_counters(const struct oprof_table *table, __u64 code)
 int oprof_pack_numbers(const struct oprof_pmu *pmu, __u64 code, __u32 mask, __u32 extra,
 		       unsigned int slot, struct oprof_encoding *encoding, struct oprof_why *why)
 {
-	const struct oprof_table *table = pmu->table;
+	const struct oprof_event_table *table = pmu->table;
 	struct fields fields = {
 		.code = code,
 		.mask = mask,

@@ -56,7 +56,7 @@ static int check_event_name(const struct oprof_catalog *catalog, const char *nam
 
 static bool any_event_has_mask(const struct oprof_catalog *catalog, const char *name)
 {
-	const struct oprof_event *event;
+	const struct oprof_event_def *event;
 
 	for (unsigned int i = 0; i < catalog->nr; i++) {
 		oprof_for_each_event(event, catalog->pmus[i].table) {

@@ -71,9 +71,9 @@ static void consider(struct suggestion *best, const char *typed, const char *eve
 }
 
 static void consider_table(struct suggestion *best, const char *typed,
-			   const struct oprof_table *table)
+			   const struct oprof_event_table *table)
 {
-	const struct oprof_event *event;
+	const struct oprof_event_def *event;
 	const struct oprof_mask *mask;
 
 	oprof_for_each_event(event, table)

@@ -54,7 +54,7 @@ struct oprof_group {
 	bool unlisted;		/* the group "zero", which stands for no mask */
 };
 
-struct oprof_event {
+struct oprof_event_def {
 	__u64 counters;		/* as listed */
 	__u64 hw_counters;	/* as enforced */
 	struct oprof_group group;
@@ -93,21 +93,21 @@ enum oprof_variant {
 	OPROF_VARIANT_HT,
 };
 
-struct oprof_range {
+struct oprof_id_range {
 	__u16 min;
 	__u16 max;
 };
 
 struct oprof_match {
-	struct oprof_range family;
-	struct oprof_range model;
-	struct oprof_range stepping;
+	struct oprof_id_range family;
+	struct oprof_id_range model;
+	struct oprof_id_range stepping;
 	__u8 vendor;
 	__u8 variant;
 };
 
-struct oprof_table {
-	const struct oprof_event *events;
+struct oprof_event_table {
+	const struct oprof_event_def *events;
 	const struct oprof_mask *masks;
 	const struct oprof_match *matches;
 	const char *strings;	/* offset 0 is the empty string */
@@ -122,10 +122,10 @@ struct oprof_table {
 };
 
 /* tablegen's output. In the kernel it is gone after init. */
-extern const struct oprof_table oprof_tables[];
+extern const struct oprof_event_table oprof_tables[];
 extern const unsigned int oprof_nr_tables;
 
-static inline const char *oprof_string(const struct oprof_table *table, __u32 offset)
+static inline const char *oprof_string(const struct oprof_event_table *table, __u32 offset)
 {
 	return table->strings + offset;
 }
@@ -149,13 +149,13 @@ struct oprof_walk {
 	size_t left;
 };
 
-static inline struct oprof_walk oprof_walk_events(const struct oprof_table *table)
+static inline struct oprof_walk oprof_walk_events(const struct oprof_event_table *table)
 {
 	return (struct oprof_walk){ table->events, table->nr_events };
 }
 
-static inline struct oprof_walk oprof_walk_masks(const struct oprof_table *table,
-						 const struct oprof_event *event)
+static inline struct oprof_walk oprof_walk_masks(const struct oprof_event_table *table,
+						 const struct oprof_event_def *event)
 {
 	return (struct oprof_walk){ table->masks + event->group.first, event->group.nr };
 }
@@ -173,7 +173,7 @@ static inline const void *oprof_step(struct oprof_walk *walk, size_t size)
 
 #define oprof_for_each_event(event, table)				\
 	for (struct oprof_walk events_left = oprof_walk_events(table);	\
-	     ((event) = oprof_step(&events_left, sizeof(struct oprof_event)));)
+	     ((event) = oprof_step(&events_left, sizeof(struct oprof_event_def)));)
 
 #define oprof_for_each_mask(mask, table, event)					\
 	for (struct oprof_walk masks_left = oprof_walk_masks(table, event);	\

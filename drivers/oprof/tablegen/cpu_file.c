@@ -58,7 +58,7 @@ void assume_cpu(struct parser *p, const char *table)
 }
 
 /* N or N-M; with @text NULL, anything. */
-static int parse_range(struct parser *p, const char *what, char *text, struct oprof_range *range)
+static int parse_range(struct parser *p, const char *what, char *text, struct oprof_id_range *range)
 {
 	const char *first = strsep(&text, "-");
 	__u64 min = 0, max = 0xffff;
@@ -68,7 +68,7 @@ static int parse_range(struct parser *p, const char *what, char *text, struct op
 		return -1;
 	if (min > max)
 		return parser_fail(p, "%s range runs backwards", what);
-	*range = (struct oprof_range){ min, max };
+	*range = (struct oprof_id_range){ min, max };
 	return 0;
 }
 

@@ -20,7 +20,7 @@ static int parse_counters(struct parser *p, char *list, __u64 otherwise, __u64 *
 	return 0;
 }
 
-static int parse_filter(struct parser *p, const char *text, struct oprof_event *event)
+static int parse_filter(struct parser *p, const char *text, struct oprof_event_def *event)
 {
 	__u64 bit;
 
@@ -31,7 +31,7 @@ static int parse_filter(struct parser *p, const char *text, struct oprof_event *
 }
 
 /* EVENT.MASK and EVENT.0xVALUE have to fit wherever a name is kept. */
-static int check_full_names(struct parser *p, const struct oprof_event *event)
+static int check_full_names(struct parser *p, const struct oprof_event_def *event)
 {
 	const struct oprof_mask *masks = p->masks.items;
 	const char *strings = p->strings.items;
@@ -49,7 +49,7 @@ static int check_full_names(struct parser *p, const struct oprof_event *event)
 	return 0;
 }
 
-static int parse_values(struct parser *p, char **values, struct oprof_event *event)
+static int parse_values(struct parser *p, char **values, struct oprof_event_def *event)
 {
 	if (!values[EVENT] || !values[NAME])
 		return parser_fail(p, "an event needs event: and name:");
@@ -68,7 +68,7 @@ static int parse_values(struct parser *p, char **values, struct oprof_event *eve
 
 static int parse_event_line(struct parser *p, char *line)
 {
-	struct oprof_event event = { .group.unlisted = true };
+	struct oprof_event_def event = { .group.unlisted = true };
 	char *values[ARRAY_SIZE(tags)] = {};
 
 	while (*line && *line != ':') {

@@ -151,9 +151,9 @@ int parse_file(struct parser *p, const char *table, const struct file_kind *kind
 /* NOLINTEND(misc-no-recursion) */
 
 /* As many as the lists of counters mention, or else what most CPUs have. */
-static unsigned int infer_nr_counters(const struct oprof_table *table)
+static unsigned int infer_nr_counters(const struct oprof_event_table *table)
 {
-	const struct oprof_event *event;
+	const struct oprof_event_def *event;
 	unsigned int nr = 0;
 	__u32 mentioned = 0;
 
@@ -168,7 +168,7 @@ static unsigned int infer_nr_counters(const struct oprof_table *table)
 	return nr;
 }
 
-static void hand_over(struct parser *p, struct oprof_table *table)
+static void hand_over(struct parser *p, struct oprof_event_table *table)
 {
 	*table = p->table;
 	/* Adding nothing allocates an empty pool, so that no array is NULL. */
@@ -186,7 +186,7 @@ static void hand_over(struct parser *p, struct oprof_table *table)
 		table->nr_counters = infer_nr_counters(table);
 }
 
-int oprof_table_load(struct oprof_table *table, const char *const *dirs, const char *name,
+int oprof_table_load(struct oprof_event_table *table, const char *const *dirs, const char *name,
 		     struct oprof_why *why)
 {
 	struct parser p = { .dirs = dirs, .why = why };
@@ -207,11 +207,11 @@ int oprof_table_load(struct oprof_table *table, const char *const *dirs, const c
 	return failed ? -1 : 0;
 }
 
-void oprof_table_free(struct oprof_table *table)
+void oprof_table_free(struct oprof_event_table *table)
 {
 	free((void *)table->events);
 	free((void *)table->masks);
 	free((void *)table->matches);
 	free((void *)table->strings);
-	*table = (struct oprof_table){};
+	*table = (struct oprof_event_table){};
 }

@@ -11,8 +11,8 @@
  * it includes, comes from the first of @dirs that has it; @dirs ends with NULL.
  * Returns 0, or -1 with "FILE:LINE: cause" in @why.
  */
-int oprof_table_load(struct oprof_table *table, const char *const *dirs, const char *name,
+int oprof_table_load(struct oprof_event_table *table, const char *const *dirs, const char *name,
 		     struct oprof_why *why);
-void oprof_table_free(struct oprof_table *table);
+void oprof_table_free(struct oprof_event_table *table);
 
 #endif /* _OPROF_TABLEGEN_LOAD_H */

@@ -17,7 +17,7 @@ static void emit_member(const char *name, unsigned long long value)
 		printf(" .%s = %#llx%s,", name, value, value >> 32 ? "ULL" : "");
 }
 
-static void emit_event(const struct oprof_event *event)
+static void emit_event(const struct oprof_event_def *event)
 {
 	EMIT(event, counters);
 	EMIT(event, hw_counters);
@@ -66,11 +66,11 @@ static void emit_match(const struct oprof_match *match)
 	EMIT(match, variant);
 }
 
-static void emit_arrays(const struct oprof_table *table, size_t id)
+static void emit_arrays(const struct oprof_event_table *table, size_t id)
 {
 	printf("\n/* %s */\n", oprof_string(table, table->name));
 
-	printf("static const struct oprof_event events_%zu[] __initconst = { {", id);
+	printf("static const struct oprof_event_def events_%zu[] __initconst = { {", id);
 	for (size_t i = 0; i < table->nr_events; i++) {
 		printf(i ? " }, {\n\t" : "\n\t");
 		emit_event(&table->events[i]);
@@ -93,9 +93,9 @@ static void emit_arrays(const struct oprof_table *table, size_t id)
 	printf("\n};\n");
 }
 
-static void emit_index(const struct oprof_table *tables, size_t nr)
+static void emit_index(const struct oprof_event_table *tables, size_t nr)
 {
-	printf("\nconst struct oprof_table oprof_tables[] __initconst = {\n");
+	printf("\nconst struct oprof_event_table oprof_tables[] __initconst = {\n");
 	for (size_t id = 0; id < nr; id++) {
 		printf("\t{ .events = events_%zu, .masks = masks_%zu, .matches = matches_%zu,\n",
 		       id, id, id);
@@ -124,7 +124,7 @@ static bool is_repeat(char **names, int index)
 
 static void emit_tables(const char *const *dirs, char **names, int nr)
 {
-	struct oprof_table table;
+	struct oprof_event_table table;
 	struct pool tables = {};
 	struct oprof_why why;
 

@@ -40,7 +40,7 @@ struct parser {
 	struct pool string_index;
 	size_t nr_strings;
 	struct named_group *open_group;
-	struct oprof_table table;
+	struct oprof_event_table table;
 };
 
 __printf(2, 3) void parser_complain(struct parser *p, const char *format, ...);

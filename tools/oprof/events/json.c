@@ -48,10 +48,10 @@ static void put_encoding(const struct oprof_pmu *pmu, const struct oprof_choice 
 	put_counters("hw_counters", encoding.counters);
 }
 
-static void put_masks(const struct oprof_pmu *pmu, const struct oprof_event *event,
+static void put_masks(const struct oprof_pmu *pmu, const struct oprof_event_def *event,
 		      const char *pattern)
 {
-	const struct oprof_table *table = pmu->table;
+	const struct oprof_event_table *table = pmu->table;
 	const struct oprof_mask *mask;
 	const char *separator = "";
 
@@ -77,10 +77,10 @@ static void open_event(const char *name, const char *text, unsigned int *nr_prin
 	put_text("description", text);
 }
 
-static void put_event(const struct oprof_pmu *pmu, const struct oprof_event *event,
+static void put_event(const struct oprof_pmu *pmu, const struct oprof_event_def *event,
 		      const char *pattern)
 {
-	const struct oprof_table *table = pmu->table;
+	const struct oprof_event_table *table = pmu->table;
 	struct oprof_choice usual = oprof_default_choice(table, event);
 
 	put_text("cpu_type", oprof_string(table, table->name));
@@ -97,9 +97,9 @@ static void put_event(const struct oprof_pmu *pmu, const struct oprof_event *eve
 
 void print_events_json(const struct oprof_catalog *catalog, const char *pattern)
 {
-	const struct oprof_table *first = catalog->pmus[0].table;
+	const struct oprof_event_table *first = catalog->pmus[0].table;
 	const struct oprof_generic *generic;
-	const struct oprof_event *event;
+	const struct oprof_event_def *event;
 	unsigned int nr_printed = 0;
 
 	printf("{\"version\": %d", JSON_VERSION);

@@ -28,7 +28,7 @@ static const struct option options[] = {
 static void list_cpu_types(void)
 {
 	for (unsigned int i = 0; i < oprof_nr_tables; i++) {
-		const struct oprof_table *table = &oprof_tables[i];
+		const struct oprof_event_table *table = &oprof_tables[i];
 
 		printf("%-28s %s\n", oprof_string(table, table->name),
 		       oprof_string(table, table->title));

@@ -5,7 +5,7 @@
 
 #include "events/tables.h"
 
-static void add_table(struct oprof_catalog *catalog, const struct oprof_table *table,
+static void add_table(struct oprof_catalog *catalog, const struct oprof_event_table *table,
 		      const struct oprof_identity *id)
 {
 	for (unsigned int i = 0; i < catalog->nr; i++) {

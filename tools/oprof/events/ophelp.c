@@ -60,7 +60,7 @@ static void print_default_event(const struct oprof_pmu *pmu)
 	static const char *const cycle_events[] = {
 		"CPU_CLK_UNHALTED", "cpu_clk_unhalted", "GLOBAL_POWER_EVENTS", "CPU_CYCLES", "CYCLES",
 	};
-	const struct oprof_event *event;
+	const struct oprof_event_def *event;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cycle_events); i++) {
 		oprof_for_each_event(event, pmu->table) {
@@ -95,8 +95,8 @@ static void check(struct query *query)
 }
 
 /* What a checked spec means on the first kind of core that can count it. */
-static const struct oprof_table *choose(const struct query *query, unsigned int spec,
-					struct oprof_choice *choice)
+static const struct oprof_event_table *choose(const struct query *query, unsigned int spec,
+					      struct oprof_choice *choice)
 {
 	struct oprof_why why;
 
@@ -152,7 +152,7 @@ static void print_part_of_spec(const struct query *query)
 {
 	const char *typed = query->checked.requests[0].unit_mask;
 	struct oprof_choice choice;
-	const struct oprof_table *table = choose(query, 0, &choice);
+	const struct oprof_event_table *table = choose(query, 0, &choice);
 	bool named = choice.mask && choice.mask->name;
 	__u64 number;
 

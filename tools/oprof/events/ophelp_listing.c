@@ -28,7 +28,7 @@ static void put_words(struct paragraph *paragraph, const char *text)
 	}
 }
 
-static void print_mask(const struct oprof_table *table, const struct oprof_mask *mask)
+static void print_mask(const struct oprof_event_table *table, const struct oprof_mask *mask)
 {
 	struct paragraph paragraph = { MASK_INDENT, MASK_INDENT };
 	char label[OPROF_NAME_SIZE + sizeof("(name=)")];
@@ -44,7 +44,7 @@ static void print_mask(const struct oprof_table *table, const struct oprof_mask 
 	putchar('\n');
 }
 
-static void print_masks(const struct oprof_table *table, const struct oprof_event *event)
+static void print_masks(const struct oprof_event_table *table, const struct oprof_event_def *event)
 {
 	struct oprof_choice usual = oprof_default_choice(table, event);
 	const struct oprof_mask *mask;
@@ -60,11 +60,11 @@ static void print_masks(const struct oprof_table *table, const struct oprof_even
 	}
 }
 
-static void print_event(const struct oprof_pmu *pmu, const struct oprof_event *event)
+static void print_event(const struct oprof_pmu *pmu, const struct oprof_event_def *event)
 {
 	struct paragraph paragraph = { EVENT_INDENT, EVENT_INDENT };
 	u64 counters = oprof_pmu_counters(pmu, event->counters);
-	const struct oprof_table *table = pmu->table;
+	const struct oprof_event_table *table = pmu->table;
 	char text[OPROF_COUNTERS_TEXT_SIZE];
 
 	printf("%s: ", oprof_string(table, event->name));
@@ -85,8 +85,8 @@ static void print_event(const struct oprof_pmu *pmu, const struct oprof_event *e
 
 void print_ophelp_listing(const struct oprof_pmu *pmu)
 {
-	const struct oprof_table *table = pmu->table;
-	const struct oprof_event *event;
+	const struct oprof_event_table *table = pmu->table;
+	const struct oprof_event_def *event;
 
 	printf("oprofile: available events for CPU type \"%s\"\n"
 	       "\n"

@@ -18,7 +18,7 @@ void tables_add_dir(struct table_source *source, const char *dir)
 }
 
 /* By ARCH/CPU, or by CPU alone. */
-static const struct oprof_table *find_compiled(const char *cpu_type)
+static const struct oprof_event_table *find_compiled(const char *cpu_type)
 {
 	for (unsigned int i = 0; i < oprof_nr_tables; i++) {
 		const char *name = oprof_string(&oprof_tables[i], oprof_tables[i].name);
@@ -30,7 +30,7 @@ static const struct oprof_table *find_compiled(const char *cpu_type)
 	    cpu_type);
 }
 
-static void load(struct oprof_table *table, const char *const *dirs, const char *name)
+static void load(struct oprof_event_table *table, const char *const *dirs, const char *name)
 {
 	struct oprof_why why;
 
@@ -40,11 +40,11 @@ static void load(struct oprof_table *table, const char *const *dirs, const char 
 
 const struct oprof_catalog *tables_open(const struct table_source *source)
 {
-	static struct oprof_table loaded[OPROF_PMUS_MAX];
+	static struct oprof_event_table loaded[OPROF_PMUS_MAX];
 	static struct oprof_catalog catalog;
 
 	if (source->cpu_type) {
-		const struct oprof_table *table = loaded;
+		const struct oprof_event_table *table = loaded;
 
 		if (source->dirs[0])
 			load(loaded, source->dirs, source->cpu_type);
@@ -58,7 +58,7 @@ const struct oprof_catalog *tables_open(const struct table_source *source)
 
 	tables_of_machine(&catalog);
 	for (unsigned int i = 0; source->dirs[0] && i < catalog.nr; i++) {
-		const struct oprof_table *compiled = catalog.pmus[i].table;
+		const struct oprof_event_table *compiled = catalog.pmus[i].table;
 
 		load(&loaded[i], source->dirs, oprof_string(compiled, compiled->name));
 		catalog.pmus[i].table = &loaded[i];

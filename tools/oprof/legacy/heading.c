@@ -6,7 +6,7 @@
 #include "util/escape.h"
 
 /* The table of the profiled machine, which need not be this one. */
-static const struct oprof_table *find_table(const struct profile *profile)
+static const struct oprof_event_table *find_table(const struct profile *profile)
 {
 	const char *cpu_type = profile->system.cpu_type ?: "";
 
@@ -17,7 +17,8 @@ static const struct oprof_table *find_table(const struct profile *profile)
 }
 
 /* An event is named EVENT, EVENT.MASK or EVENT.0xNUMBER, and perhaps has "#2" after that. */
-static bool look_up(const struct oprof_table *table, const char *name, struct oprof_choice *choice)
+static bool look_up(const struct oprof_event_table *table, const char *name,
+		    struct oprof_choice *choice)
 {
 	struct oprof_pmu pmu = oprof_make_pmu(table, NULL);
 	struct oprof_request request = OPROF_REQUEST_INIT;
@@ -36,7 +37,7 @@ static bool look_up(const struct oprof_table *table, const char *name, struct op
 struct legacy_event legacy_describe_event(const struct profile *profile, u32 position)
 {
 	const struct profile_event *event = &profile->events[position];
-	const struct oprof_table *table = find_table(profile);
+	const struct oprof_event_table *table = find_table(profile);
 	struct legacy_event described = {
 		.name = event->name,
 		.text = "No description",
@@ -66,7 +67,7 @@ struct legacy_event legacy_describe_event(const struct profile *profile, u32 pos
 void legacy_print_heading(const struct profile *profile, const u32 *events, u32 nr_events,
 			  const char *prefix, FILE *out)
 {
-	const struct oprof_table *table = find_table(profile);
+	const struct oprof_event_table *table = find_table(profile);
 
 	fprintf(out, "%sCPU: %s\n", prefix, oprof_string(table, table->title));
 	for (u32 i = 0; i < nr_events; i++) {

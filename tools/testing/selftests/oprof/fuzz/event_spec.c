@@ -14,7 +14,7 @@
 #endif
 
 static const char *const names[] = { "i386/broadwell", "i386/core_2", "i386/p4", "mips/34K" };
-static struct oprof_table tables[ARRAY_SIZE(names)];
+static struct oprof_event_table tables[ARRAY_SIZE(names)];
 static struct oprof_catalog catalog;
 
 static void set_up(void)

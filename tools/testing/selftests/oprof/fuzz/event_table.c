@@ -55,7 +55,7 @@ static void write_files(const uint8_t *data, size_t size)
 	}
 }
 
-static void use(const struct oprof_table *table)
+static void use(const struct oprof_event_table *table)
 {
 	struct oprof_catalog catalog = { { oprof_make_pmu(table, NULL) }, 1 };
 	struct oprof_request request = OPROF_REQUEST_INIT;
@@ -65,7 +65,7 @@ static void use(const struct oprof_table *table)
 	oprof_list(nowhere, &catalog, "");
 	oprof_set_event(&catalog, &request, "misspelt", &why);
 	for (unsigned int i = 0; i < table->nr_events && i < EVENTS_TRIED; i++) {
-		const struct oprof_event *event = &table->events[i];
+		const struct oprof_event_def *event = &table->events[i];
 		int err = oprof_set_event(&catalog, &request, oprof_string(table, event->name), &why);
 
 		assert(!err);
@@ -79,7 +79,7 @@ static void use(const struct oprof_table *table)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const char *const dirs[] = { root, NULL };
-	struct oprof_table table;
+	struct oprof_event_table table;
 	struct oprof_why why = {};
 
 	if (!nowhere)

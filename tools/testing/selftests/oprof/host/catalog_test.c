@@ -16,7 +16,7 @@
 #define AMD			0x68747541
 #define CENTAUR			0x746e6543
 
-static struct oprof_table tables[TABLES_MAX];
+static struct oprof_event_table tables[TABLES_MAX];
 static unsigned int nr_tables;
 
 static void load_tables(void)
@@ -38,7 +38,7 @@ static void load_tables(void)
 	globfree(&found);
 }
 
-static const char *name_of(const struct oprof_table *table)
+static const char *name_of(const struct oprof_event_table *table)
 {
 	return oprof_string(table, table->name);
 }
@@ -276,7 +276,7 @@ TEST(a_write_changes_only_what_it_names)
 	EXPECT_TRUE(!request.event[0] && !request.unit_mask[0] && !request.count && request.kernel);
 }
 
-static size_t resident_size(const struct oprof_table *table)
+static size_t resident_size(const struct oprof_event_table *table)
 {
 	size_t size = sizeof(*table) + table->nr_events * sizeof(*table->events) +
 		      table->nr_masks * sizeof(*table->masks) + table->strings_size;
