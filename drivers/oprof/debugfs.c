@@ -11,7 +11,7 @@
 #include "store.h"
 #include "text.h"
 
-static struct dentry *directory;
+static struct dentry *debugfs_dir;
 
 static int sources_show(struct seq_file *m, void *unused)
 {
@@ -93,14 +93,14 @@ DEFINE_SHOW_ATTRIBUTE(paths);
 
 void oprof_debugfs_init(void)
 {
-	directory = debugfs_create_dir("oprof", NULL);
-	debugfs_create_file("sources", 0400, directory, NULL, &sources_fops);
-	debugfs_create_file("tables", 0400, directory, NULL, &tables_fops);
-	debugfs_create_file("images", 0400, directory, NULL, &images_fops);
-	debugfs_create_file("paths", 0400, directory, NULL, &paths_fops);
+	debugfs_dir = debugfs_create_dir("oprof", NULL);
+	debugfs_create_file("sources", 0400, debugfs_dir, NULL, &sources_fops);
+	debugfs_create_file("tables", 0400, debugfs_dir, NULL, &tables_fops);
+	debugfs_create_file("images", 0400, debugfs_dir, NULL, &images_fops);
+	debugfs_create_file("paths", 0400, debugfs_dir, NULL, &paths_fops);
 }
 
 void oprof_debugfs_exit(void)
 {
-	debugfs_remove_recursive(directory);
+	debugfs_remove_recursive(debugfs_dir);
 }

@@ -115,7 +115,7 @@ static void events_show(struct seq_file *m, const struct oprof_node *node)
 }
 
 /* OProfile's had no newline, and its tools compare the whole file. */
-static void cpu_type_show(struct seq_file *m, const struct oprof_node *node)
+static void bare_cpu_type_show(struct seq_file *m, const struct oprof_node *node)
 {
 	seq_puts(m, oprof_cpu_type());
 }
@@ -143,7 +143,7 @@ const struct oprof_file oprof_control_files[] = {
 	{ .name = "status", .show = status_show },
 	{ .name = "error_log", .show = error_log_show },
 	{ .name = "events", .show = events_show, .public = true },
-	{ .name = "cpu_type", .show = cpu_type_show, .public = true },
+	{ .name = "cpu_type", .show = bare_cpu_type_show, .public = true },
 	{ .name = "pointer_size", .show = pointer_size_show, .public = true },
 	{ .name = "buffer", .fops = &oprof_buffer_fops },
 	{ .name = "summary", .fops = &oprof_summary_fops },

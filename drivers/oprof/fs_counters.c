@@ -35,7 +35,7 @@ static int unit_mask_store(const struct oprof_node *node, char *text, struct opr
 	return oprof_cpus_set_unit_mask(request_of(node), text, why);
 }
 
-static void status_show(struct seq_file *m, const struct oprof_node *node)
+static void counter_status_show(struct seq_file *m, const struct oprof_node *node)
 {
 	const struct oprof_event *event = oprof_counter_events[node->index];
 
@@ -66,6 +66,6 @@ const struct oprof_file oprof_counter_files[] = {
 	NUMBER(user, 0, 1),
 	NUMBER(enabled, 0, 1),
 	NUMBER(extra, 0, U32_MAX),
-	{ .name = "status", .show = status_show },
+	{ .name = "status", .show = counter_status_show },
 	{}
 };

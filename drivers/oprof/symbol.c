@@ -24,7 +24,7 @@ struct symbol {
 };
 
 static DEFINE_XARRAY(by_id);
-static DEFINE_HASHTABLE(by_name, 10);
+static DEFINE_HASHTABLE(symbols_by_name, 10);
 static u32 last_id, last_announced;
 
 /* kallsyms takes thousands of instructions to answer, so keep what it has said. */
@@ -36,7 +36,7 @@ static struct symbol *intern(const char *name, u32 length, u16 image)
 	u32 hash = full_name_hash(NULL, name, size);
 	struct symbol *symbol;
 
-	hash_for_each_possible(by_name, symbol, by_name, hash)
+	hash_for_each_possible(symbols_by_name, symbol, by_name, hash)
 		if (symbol->image == image && symbol->length == length &&
 		    !strcmp(symbol->name, name))
 			return symbol;
@@ -55,7 +55,7 @@ static struct symbol *intern(const char *name, u32 length, u16 image)
 		return NULL;
 	}
 	last_id++;
-	hash_add(by_name, &symbol->by_name, hash);
+	hash_add(symbols_by_name, &symbol->by_name, hash);
 	return symbol;
 }
 
@@ -153,7 +153,7 @@ void oprof_symbols_destroy(void)
 	xa_for_each(&by_id, id, symbol)
 		kfree(symbol);
 	xa_destroy(&by_id);
-	hash_init(by_name);
+	hash_init(symbols_by_name);
 	last_id = 0;
 	last_announced = 0;
 }

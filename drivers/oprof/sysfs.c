@@ -6,7 +6,7 @@
 #include "cpus.h"
 #include "sysfs.h"
 
-static struct kobject *directory;
+static struct kobject *sysfs_dir;
 
 static ssize_t cpu_type_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
 {
@@ -40,17 +40,17 @@ int oprof_sysfs_init(void)
 {
 	int err;
 
-	directory = kobject_create_and_add("oprof", kernel_kobj);
-	if (!directory)
+	sysfs_dir = kobject_create_and_add("oprof", kernel_kobj);
+	if (!sysfs_dir)
 		return -ENOMEM;
-	err = sysfs_create_group(directory, &group);
+	err = sysfs_create_group(sysfs_dir, &group);
 	if (err)
-		kobject_put(directory);
+		kobject_put(sysfs_dir);
 	return err;
 }
 
 void oprof_sysfs_exit(void)
 {
-	sysfs_remove_group(directory, &group);
-	kobject_put(directory);
+	sysfs_remove_group(sysfs_dir, &group);
+	kobject_put(sysfs_dir);
 }

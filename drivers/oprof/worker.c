@@ -28,20 +28,20 @@ static void flush_periodically(struct work_struct *work)
 	oprof_worker_start();
 }
 
-static void label(struct work_struct *work)
+static void label_pending(struct work_struct *work)
 {
 	locked(oprof_label_pending);
 }
 
-static void release(struct work_struct *work)
+static void release_expired(struct work_struct *work)
 {
 	locked(oprof_label_release_expired);
 }
 
 static DECLARE_WORK(flush_now_work, flush_now);
 static DECLARE_DELAYED_WORK(periodic_work, flush_periodically);
-static DECLARE_WORK(label_work, label);
-static DECLARE_DELAYED_WORK(release_work, release);
+static DECLARE_WORK(label_work, label_pending);
+static DECLARE_DELAYED_WORK(release_work, release_expired);
 
 void oprof_worker_start(void)
 {
