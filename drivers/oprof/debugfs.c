@@ -13,12 +13,11 @@
 
 static struct dentry *debugfs_dir;
 
-static int sources_show(struct seq_file *m, void *unused)
+static void sources_show(struct seq_file *m)
 {
 	const struct oprof_source *source;
 	unsigned int cpu, counter;
 
-	mutex_lock(&oprof_run_lock);
 	for_each_possible_cpu(cpu) {
 		for (counter = 0; counter < oprof_num_counters(); counter++) {
 			source = oprof_run_source(cpu, counter);
@@ -33,17 +32,13 @@ static int sources_show(struct seq_file *m, void *unused)
 			seq_putc(m, '\n');
 		}
 	}
-	mutex_unlock(&oprof_run_lock);
-	return 0;
 }
-DEFINE_SHOW_ATTRIBUTE(sources);
 
-static int tables_show(struct seq_file *m, void *unused)
+static void tables_show(struct seq_file *m)
 {
 	const struct oprof_sampler *sampler;
 	unsigned int cpu;
 
-	mutex_lock(&oprof_store_lock);
 	for_each_cpu(cpu, &oprof_sampler_cpus) {
 		sampler = oprof_sampler_of(cpu);
 		seq_printf(m, "cpu=%u nmi_used=%u irq_used=%u size=%u\n", cpu,
@@ -52,17 +47,13 @@ static int tables_show(struct seq_file *m, void *unused)
 	}
 	seq_printf(m, "store used=%u limit=%u size=%u\n", oprof_store_used(),
 		   oprof_store.limit, oprof_store.size);
-	mutex_unlock(&oprof_store_lock);
-	return 0;
 }
-DEFINE_SHOW_ATTRIBUTE(tables);
 
-static int images_show(struct seq_file *m, void *unused)
+static void images_show(struct seq_file *m)
 {
 	const struct oprof_image *image;
 	unsigned int id;
 
-	mutex_lock(&oprof_store_lock);
 	for (id = 0; oprof_images && id < OPROF_IMAGES_MAX; id++) {
 		image = &oprof_images[id];
 		if (!image->name)
@@ -73,31 +64,48 @@ static int images_show(struct seq_file *m, void *unused)
 		oprof_text_name(m, image->name);
 		seq_putc(m, '\n');
 	}
-	mutex_unlock(&oprof_store_lock);
-	return 0;
 }
-DEFINE_SHOW_ATTRIBUTE(images);
 
-static int paths_show(struct seq_file *m, void *unused)
+static void paths_show(struct seq_file *m)
 {
 	unsigned int stat;
 
-	mutex_lock(&oprof_store_lock);
 	oprof_store_flush();
 	for (stat = OPROF_NR_PUBLIC_STATS; stat < OPROF_NR_STATS; stat++)
 		seq_printf(m, "%s: %llu\n", oprof_stat_names[stat], oprof_stat_total(stat));
+}
+
+struct debug_file {
+	const char *name;
+	void (*show)(struct seq_file *m);
+};
+
+static int debug_show(struct seq_file *m, void *unused)
+{
+	const struct debug_file *file = m->private;
+
+	mutex_lock(&oprof_run_lock);
+	mutex_lock(&oprof_store_lock);
+	file->show(m);
 	mutex_unlock(&oprof_store_lock);
+	mutex_unlock(&oprof_run_lock);
 	return 0;
 }
-DEFINE_SHOW_ATTRIBUTE(paths);
+DEFINE_SHOW_ATTRIBUTE(debug);
 
 void oprof_debugfs_init(void)
 {
+	static const struct debug_file files[] = {
+		{ "sources", sources_show },
+		{ "tables", tables_show },
+		{ "images", images_show },
+		{ "paths", paths_show },
+	};
+
 	debugfs_dir = debugfs_create_dir("oprof", NULL);
-	debugfs_create_file("sources", 0400, debugfs_dir, NULL, &sources_fops);
-	debugfs_create_file("tables", 0400, debugfs_dir, NULL, &tables_fops);
-	debugfs_create_file("images", 0400, debugfs_dir, NULL, &images_fops);
-	debugfs_create_file("paths", 0400, debugfs_dir, NULL, &paths_fops);
+	for (unsigned int i = 0; i < ARRAY_SIZE(files); i++)
+		debugfs_create_file(files[i].name, 0400, debugfs_dir, (void *)&files[i],
+				    &debug_fops);
 }
 
 void oprof_debugfs_exit(void)

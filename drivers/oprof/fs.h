@@ -9,6 +9,8 @@
 #include "error_log.h"
 #include "stats.h"
 
+struct oprof_view_type;
+
 /* The index of a file that belongs to no counter or CPU. */
 #define OPROF_NO_INDEX	UINT_MAX
 
@@ -28,6 +30,7 @@ struct oprof_node {
  * @command: it can be written during a run, unlike a setting
  * @any_text: an empty line will do
  * @public: reading it takes no privilege
+ * @view: for a text file, what it makes of the store
  * @stat: for a file of stats/, which
  * @number: for a number, where it is kept
  * @size: its width
@@ -44,12 +47,17 @@ struct oprof_file {
 	bool any_text;
 	bool public;
 
-	enum oprof_stat stat;
-	void *number;
-	u16 size;
-	u16 stride;
-	u64 min;
-	u64 max;
+	union {
+		const struct oprof_view_type *view;
+		enum oprof_stat stat;
+		struct {
+			void *number;
+			u16 size;
+			u16 stride;
+			u32 min;
+			u64 max;
+		};
+	};
 };
 
 #define OPROF_NUMBER_FILE(file_name, variable, step, least, greatest) {	\

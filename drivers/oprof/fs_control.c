@@ -146,8 +146,8 @@ const struct oprof_file oprof_control_files[] = {
 	{ .name = "cpu_type", .show = bare_cpu_type_show, .public = true },
 	{ .name = "pointer_size", .show = pointer_size_show, .public = true },
 	{ .name = "buffer", .fops = &oprof_buffer_fops },
-	{ .name = "summary", .fops = &oprof_summary_fops },
-	{ .name = "profile", .fops = &oprof_profile_fops },
-	{ .name = "stacks", .fops = &oprof_stacks_fops },
+	{ .name = "summary", .fops = &oprof_view_fops, .view = &oprof_summary_view },
+	{ .name = "profile", .fops = &oprof_view_fops, .view = &oprof_profile_view },
+	{ .name = "stacks", .fops = &oprof_view_fops, .view = &oprof_stacks_view },
 	{}
 };

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/math64.h>
-#include <linux/module.h>
 #include <linux/seq_file.h>
 
 #include "summary.h"
@@ -144,9 +143,8 @@ static void show_losses(struct seq_file *m, const u64 *stats)
 			   stats[OPROF_STAT_FOLDED]);
 }
 
-static int summary_show(struct seq_file *m, void *unused)
+static void summary_show(struct seq_file *m, const struct oprof_view *view)
 {
-	const struct oprof_view *view = m->private;
 	const struct oprof_event *event;
 	unsigned int id, at = 0, shown = 0;
 
@@ -160,33 +158,11 @@ static int summary_show(struct seq_file *m, void *unused)
 		show_event(m, event);
 		at = show_sections(m, view, event, at);
 	}
-	return 0;
 }
 
-static int summary_open(struct inode *inode, struct file *file)
-{
-	static const struct oprof_view_type type = { FUNCTIONS - BUSY + 1, project, compare };
-	struct oprof_view *view = oprof_view_open(file, &type);
-	int err;
-
-	if (IS_ERR(view))
-		return PTR_ERR(view);
-	err = single_open(file, summary_show, view);
-	if (err)
-		oprof_view_close(view);
-	return err;
-}
-
-static int summary_release(struct inode *inode, struct file *file)
-{
-	oprof_view_close(((struct seq_file *)file->private_data)->private);
-	return single_release(inode, file);
-}
-
-const struct file_operations oprof_summary_fops = {
-	.owner = THIS_MODULE,
-	.open = summary_open,
-	.release = summary_release,
-	.read = seq_read,
-	.llseek = seq_lseek,
+const struct oprof_view_type oprof_summary_view = {
+	.passes = FUNCTIONS - BUSY + 1,
+	.project = project,
+	.compare = compare,
+	.show_head = summary_show,
 };

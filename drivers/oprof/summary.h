@@ -3,8 +3,8 @@
 #ifndef _OPROF_SUMMARY_H
 #define _OPROF_SUMMARY_H
 
-#include <linux/fs.h>
+#include "view.h"
 
-extern const struct file_operations oprof_summary_fops;
+extern const struct oprof_view_type oprof_summary_view;
 
 #endif /* _OPROF_SUMMARY_H */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/module.h>
 #include <linux/seq_file.h>
 #include <linux/utsname.h>
 
@@ -9,18 +8,6 @@
 #include "view.h"
 
 #define TEXT_VERSION	1
-
-struct format {
-	const char *name;
-	struct oprof_view_type view;
-	void (*show_row)(struct seq_file *m, const struct oprof_view *view,
-			 const struct oprof_row *row);
-};
-
-struct text {
-	const struct format *format;
-	struct oprof_view *view;
-};
 
 static bool needs_escape(unsigned char c)
 {
@@ -79,13 +66,12 @@ static void show_image(struct seq_file *m, const struct oprof_image *image)
 }
 
 /* No line may end in a blank and a number, or flame graph tools take it for a stack. */
-static void show_header(struct seq_file *m, const struct text *text)
+static void show_header(struct seq_file *m, const struct oprof_view *view, const char *format)
 {
-	const struct oprof_view *view = text->view;
 	const struct oprof_event *event;
 	unsigned int id;
 
-	seq_printf(m, "# oprof %s version=%d\n", text->format->name, TEXT_VERSION);
+	seq_printf(m, "# oprof %s version=%d\n", format, TEXT_VERSION);
 	seq_printf(m, "# system\trelease=%s\tmachine=%s\tcpu_type=%s\tbacktrace_depth=%u\n",
 		   init_utsname()->release, init_utsname()->machine, oprof_cpu_type(),
 		   view->backtrace_depth);
@@ -103,6 +89,21 @@ static void show_header(struct seq_file *m, const struct text *text)
 
 	for_each_set_bit(id, view->images, OPROF_IMAGES_MAX)
 		show_image(m, &oprof_images[id]);
+}
+
+static void profile_head(struct seq_file *m, const struct oprof_view *view)
+{
+	show_header(m, view, "profile");
+}
+
+static void stacks_head(struct seq_file *m, const struct oprof_view *view)
+{
+	show_header(m, view, "stacks");
+}
+
+static void show_end(struct seq_file *m, const struct oprof_view *view)
+{
+	seq_printf(m, "# end\trows=%u\n", view->nr_rows);
 }
 
 static void show_place(struct seq_file *m, const struct oprof_sample_key *key, u64 frame)
@@ -219,99 +220,20 @@ static int by_samples(const void *left, const void *right)
 	return oprof_descending(a->samples, b->samples) ?: by_weight(left, right);
 }
 
-/* The items are the header, each row, and the last line. */
-static void *text_start(struct seq_file *m, loff_t *position)
-{
-	const struct text *text = m->private;
-
-	return *position <= text->view->nr_rows + 1 ? position : NULL;
-}
-
-static void *text_next(struct seq_file *m, void *item, loff_t *position)
-{
-	++*position;
-	return text_start(m, position);
-}
-
-static void text_stop(struct seq_file *m, void *item)
-{
-}
-
-static int text_show(struct seq_file *m, void *item)
-{
-	const struct text *text = m->private;
-	const struct oprof_view *view = text->view;
-	loff_t position = *(loff_t *)item;
-
-	if (!position)
-		show_header(m, text);
-	else if (position <= view->nr_rows)
-		text->format->show_row(m, view, view->rows[position - 1]);
-	else
-		seq_printf(m, "# end\trows=%u\n", view->nr_rows);
-	return 0;
-}
-
-static int text_open(struct file *file, const struct format *format)
-{
-	static const struct seq_operations operations = {
-		.start = text_start,
-		.next = text_next,
-		.stop = text_stop,
-		.show = text_show,
-	};
-	struct oprof_view *view = oprof_view_open(file, &format->view);
-	struct text *text;
-
-	if (IS_ERR(view))
-		return PTR_ERR(view);
-	text = __seq_open_private(file, &operations, sizeof(*text));
-	if (!text) {
-		oprof_view_close(view);
-		return -ENOMEM;
-	}
-	*text = (struct text) { format, view };
-	return 0;
-}
-
-static int text_release(struct inode *inode, struct file *file)
-{
-	const struct text *text = ((struct seq_file *)file->private_data)->private;
-
-	oprof_view_close(text->view);
-	return seq_release_private(inode, file);
-}
-
-static int profile_open(struct inode *inode, struct file *file)
-{
-	static const struct format format = {
-		"profile", { 1, keep_leaf, by_samples }, profile_row
-	};
-
-	return text_open(file, &format);
-}
-
-static int stacks_open(struct inode *inode, struct file *file)
-{
-	static const struct format format = {
-		"stacks", { 1, drop_kernel_offsets, by_weight }, stacks_row
-	};
-
-	return text_open(file, &format);
-}
-
-const struct file_operations oprof_profile_fops = {
-	.owner = THIS_MODULE,
-	.open = profile_open,
-	.release = text_release,
-	.read = seq_read,
-	.llseek = seq_lseek,
+const struct oprof_view_type oprof_profile_view = {
+	.passes = 1,
+	.project = keep_leaf,
+	.compare = by_samples,
+	.show_head = profile_head,
+	.show_row = profile_row,
+	.show_end = show_end,
 };
 
-const struct file_operations oprof_stacks_fops = {
-	.owner = THIS_MODULE,
-	.open = stacks_open,
-	.release = text_release,
-	.read = seq_read,
-	.llseek = seq_lseek,
+const struct oprof_view_type oprof_stacks_view = {
+	.passes = 1,
+	.project = drop_kernel_offsets,
+	.compare = by_weight,
+	.show_head = stacks_head,
+	.show_row = stacks_row,
+	.show_end = show_end,
 };

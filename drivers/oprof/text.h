@@ -3,10 +3,10 @@
 #ifndef _OPROF_TEXT_H
 #define _OPROF_TEXT_H
 
-#include <linux/fs.h>
+#include "view.h"
 
-extern const struct file_operations oprof_profile_fops;
-extern const struct file_operations oprof_stacks_fops;
+extern const struct oprof_view_type oprof_profile_view;
+extern const struct oprof_view_type oprof_stacks_view;
 
 /* Print a name that users control, so that it breaks no line, column or stack. */
 void oprof_text_name(struct seq_file *m, const char *name);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
@@ -26,9 +27,10 @@ static int copy_totals(struct oprof_view *view)
 	return 0;
 }
 
-static int copy_rows(struct oprof_view *view, const struct oprof_view_type *type)
+static int copy_rows(struct oprof_view *view)
 {
 	static u64 scratch[OPROF_ROW_SIZE(OPROF_DEPTH_MAX) / sizeof(u64)];
+	const struct oprof_view_type *type = view->type;
 	u64 size = (u64)oprof_store_used() * type->passes;
 	struct oprof_row *row, *copy = (void *)scratch;
 	unsigned int pass;
@@ -50,7 +52,7 @@ static int copy_rows(struct oprof_view *view, const struct oprof_view_type *type
 	return 0;
 }
 
-static int sort_rows(struct oprof_view *view, const struct oprof_view_type *type)
+static int sort_rows(struct oprof_view *view)
 {
 	struct oprof_row *row;
 	unsigned int i;
@@ -66,41 +68,45 @@ static int sort_rows(struct oprof_view *view, const struct oprof_view_type *type
 		for (i = 0; i < row->key.field.depth; i++)
 			__set_bit(OPROF_FRAME_IMAGE(row->frames[i]), view->images);
 	}
-	sort(view->rows, view->nr_rows, sizeof(*view->rows), type->compare, NULL);
+	sort(view->rows, view->nr_rows, sizeof(*view->rows), view->type->compare, NULL);
 	return 0;
 }
 
-struct oprof_view *oprof_view_open(struct file *file, const struct oprof_view_type *type)
+/* The items are the head, each row, and the end. */
+static void *view_start(struct seq_file *m, loff_t *position)
 {
-	struct oprof_view *view;
-	int err = oprof_fs_permit(file);
+	const struct oprof_view *view = m->private;
 
-	if (err)
-		return ERR_PTR(err);
-	view = kzalloc(sizeof(*view), GFP_KERNEL);
-	if (!view)
-		return ERR_PTR(-ENOMEM);
-
-	mutex_lock(&oprof_run_lock);
-	oprof_run_harvest();
-	view->backtrace_depth = oprof_settings.backtrace_depth;
-	mutex_lock(&oprof_store_lock);
-	oprof_store_flush();
-	oprof_store_pin_names();
-	err = copy_totals(view) ?: copy_rows(view, type);
-	mutex_unlock(&oprof_store_lock);
-	mutex_unlock(&oprof_run_lock);
-
-	err = err ?: sort_rows(view, type);
-	if (err) {
-		oprof_view_close(view);
-		return ERR_PTR(err);
-	}
-	return view;
+	return *position <= (view->type->show_row ? view->nr_rows + 1 : 0) ? position : NULL;
 }
 
-void oprof_view_close(struct oprof_view *view)
+static void *view_next(struct seq_file *m, void *item, loff_t *position)
 {
+	++*position;
+	return view_start(m, position);
+}
+
+static void view_stop(struct seq_file *m, void *item)
+{
+}
+
+static int view_show(struct seq_file *m, void *item)
+{
+	const struct oprof_view *view = m->private;
+	loff_t position = *(loff_t *)item;
+
+	if (!position)
+		view->type->show_head(m, view);
+	else if (position <= view->nr_rows)
+		view->type->show_row(m, view, view->rows[position - 1]);
+	else
+		view->type->show_end(m, view);
+	return 0;
+}
+
+static int view_release(struct inode *inode, struct file *file)
+{
+	struct oprof_view *view = ((struct seq_file *)file->private_data)->private;
 	unsigned int id;
 
 	mutex_lock(&oprof_store_lock);
@@ -111,5 +117,48 @@ void oprof_view_close(struct oprof_view *view)
 		kfree(view->events[id]);
 	oprof_table_destroy(&view->table);
 	kvfree(view->rows);
-	kfree(view);
+	return seq_release_private(inode, file);
 }
+
+static int view_open(struct inode *inode, struct file *file)
+{
+	static const struct seq_operations operations = {
+		.start = view_start,
+		.next = view_next,
+		.stop = view_stop,
+		.show = view_show,
+	};
+	const struct oprof_file *kind = inode->i_private;
+	struct oprof_view *view;
+	int err = oprof_fs_permit(file);
+
+	if (err)
+		return err;
+	view = __seq_open_private(file, &operations, sizeof(*view));
+	if (!view)
+		return -ENOMEM;
+	view->type = kind->view;
+
+	mutex_lock(&oprof_run_lock);
+	oprof_run_harvest();
+	view->backtrace_depth = oprof_settings.backtrace_depth;
+	mutex_lock(&oprof_store_lock);
+	oprof_store_flush();
+	oprof_store_pin_names();
+	err = copy_totals(view) ?: copy_rows(view);
+	mutex_unlock(&oprof_store_lock);
+	mutex_unlock(&oprof_run_lock);
+
+	err = err ?: sort_rows(view);
+	if (err)
+		view_release(inode, file);
+	return err;
+}
+
+const struct file_operations oprof_view_fops = {
+	.owner = THIS_MODULE,
+	.open = view_open,
+	.release = view_release,
+	.read = seq_read,
+	.llseek = seq_lseek,
+};

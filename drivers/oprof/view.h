@@ -7,6 +7,7 @@
 #ifndef _OPROF_VIEW_H
 #define _OPROF_VIEW_H
 
+#include <linux/seq_file.h>
 #include <linux/sort.h>
 
 #include "event.h"
@@ -15,6 +16,7 @@
 #include "table.h"
 
 struct oprof_view {
+	const struct oprof_view_type *type;
 	struct oprof_table table;
 	struct oprof_row **rows;
 	unsigned int nr_rows;
@@ -26,20 +28,27 @@ struct oprof_view {
 };
 
 /**
- * struct oprof_view_type - how to regroup the store
+ * struct oprof_view_type - how to regroup the store, and print the result
  * @passes: how many rows each row of the store adds to
  * @project: change a copy of a row to the one that it adds to in @pass, or return
  *	false for none. Rows can only get shorter.
  * @compare: orders pointers to rows
+ * @show_head: print what comes before the rows, or else the whole file
+ * @show_row: optional
+ * @show_end: goes with @show_row
  */
 struct oprof_view_type {
 	unsigned int passes;
 	bool (*project)(struct oprof_row *row, unsigned int pass);
 	cmp_func_t compare;
+	void (*show_head)(struct seq_file *m, const struct oprof_view *view);
+	void (*show_row)(struct seq_file *m, const struct oprof_view *view,
+			 const struct oprof_row *row);
+	void (*show_end)(struct seq_file *m, const struct oprof_view *view);
 };
 
-struct oprof_view *oprof_view_open(struct file *file, const struct oprof_view_type *type);
-void oprof_view_close(struct oprof_view *view);
+/* For a struct oprof_file that has a view. */
+extern const struct file_operations oprof_view_fops;
 
 static inline bool oprof_frame_in_kernel(u64 frame)
 {
