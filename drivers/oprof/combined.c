@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * All that does not run for each sample, compiled as one unit and for size. In a
- * module, a call to another file costs a relocation six times its own length, and
- * as many bytes again go to symbols that nothing else uses.
+ * module, each reference to another file costs a relocation, and each global a
+ * symbol. Here they are all local, and what this kernel cannot reach is left out.
  *
  * Each of these files also compiles alone. Their static names must differ, and
  * what the rest of the driver uses of them must be declared __visible.
  */
+#include "combined.h"
 
 /* Starting and stopping */
 #include "main.c"

@@ -62,12 +62,6 @@ static void __exit oprof_exit(void)
 	oprof_cpus_exit();
 }
 
-#ifdef MODULE
-/* See combined.c. */
-__visible int init_module(void);
-__visible void cleanup_module(void);
-#endif
-
 module_init(oprof_init);
 module_exit(oprof_exit);
 

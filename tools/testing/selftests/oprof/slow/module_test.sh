@@ -9,6 +9,7 @@
 . "$OPROF_SELFTESTS/ktap.sh"
 
 use_ccache
+scratch=$PWD
 headers=$(stock_headers bookworm amd64 6.12-amd64)
 release=$(<"$headers/release")
 module=$TOP/build/module/$release/drivers/oprof/oprof.ko
@@ -39,6 +40,37 @@ smaller_than()
 	[ "$(stat -c %s "$2")" -lt $(($1 * 1024)) ]
 }
 
+# module_is_small KDIR TABLE ARG...: built with KBUILD_ARGS, and stripped as for installing.
+module_is_small()
+{
+	local stage
+
+	stage=$(mktemp -d -p "$scratch")
+	make_driver "$1" "$stage" CONFIG_OPROF_EVENTS_ONLY="$2" "${KBUILD_ARGS[@]}" "${@:3}"
+	"$TRIPLET-strip" --strip-debug "$stage/drivers/oprof/oprof.ko"
+	grep -qF "$2" "$stage/drivers/oprof/oprof.ko" || fail "it has no table $2"
+	smaller_than 150 "$stage/drivers/oprof/oprof.ko"
+}
+
+module_is_small_on_arm64()
+{
+	local HERE=$OPROF_SELFTESTS/qemu
+
+	# shellcheck source=tools/testing/selftests/oprof/qemu/guests/arm64.sh
+	. "$HERE/guests/arm64.sh"
+	module_is_small "$(built_kernel "${KERNEL[@]:2}")/obj" arm/armv8-ca57
+}
+
+# That kernel is not linked, so the module's imports go unchecked.
+module_is_small_on_x86()
+{
+	local KBUILD_ARGS=(ARCH=x86) TRIPLET=x86_64-linux-gnu
+
+	enter_prepared_kernel 6.12 '64BIT SMP PERF_EVENTS MODULES KALLSYMS CGROUPS SYSFS'
+	tree_make linux modules_prepare
+	module_is_small "$PWD/linux/obj" i386/broadwell KBUILD_MODPOST_WARN=1
+}
+
 # Uncompressed it is larger: see "Size" in Documentation/oprof/figures.rst.
 module_compresses_well()
 {
@@ -60,6 +92,8 @@ recorder_is_small()
 
 check "install and uninstall honour DESTDIR and prefix" installs_and_uninstalls
 check "missing headers get a message with the mend" missing_headers_are_explained
-check "oprof.ko.xz with one CPU's table is under 100 KiB" module_compresses_well
+check "for the arm64 guest, with one CPU's table, it is under 150 KiB" module_is_small_on_arm64
+check "so it is for a small x86-64 kernel" module_is_small_on_x86
+check "for Debian's kernel, oprof.ko.xz is under 100 KiB" module_compresses_well
 check "the recorder needs only libc and is under 100 KiB" recorder_is_small
 finish
