@@ -113,30 +113,34 @@ static inline u32 hash_place(struct profile_place place)
 	return hash_mix(place.image ^ place.symbol << 12, place.offset);
 }
 
-static __out_of_line void index_pushed_places(struct profile *profile)
+/* Index the places that were pushed, and leave room for one more. */
+static __out_of_line void prepare_place_index(struct profile *profile)
 {
 	struct hash_index *index = &profile->place_index;
 
 	for (u32 i = index->used; i < profile->nr_places; i++)
 		hash_add(index, hash_place(profile->places[i]), i);
+	if (index->used == index->limit)
+		hash_grow(index);
 }
 
 /* The recorder's hottest code: one pass finds the place, or the slot for it. */
 static inline __inlined u32 add_place(struct profile *profile, struct profile_place place)
 {
 	struct hash_index *index = &profile->place_index;
-	u32 hash = hash_place(place), probe = hash, i;
+	u32 hash = hash_place(place);
+	struct hash_slot *slot;
 
-	if (index->used < profile->nr_places)
-		index_pushed_places(profile);
-	while (hash_next_match(index, hash, &probe, &i)) {
-		const struct profile_place *known = &profile->places[i];
+	if (index->used < profile->nr_places || index->used == index->limit)
+		prepare_place_index(profile);
+	for (u32 probe = hash; (slot = &index->slots[probe & index->mask])->position; probe++) {
+		const struct profile_place *known = &profile->places[slot->position - 1];
 
-		if (known->offset == place.offset && known->image == place.image &&
-		    known->symbol == place.symbol)
-			return i;
+		if (slot->hash == hash && known->offset == place.offset &&
+		    known->image == place.image && known->symbol == place.symbol)
+			return slot->position - 1;
 	}
-	hash_add_at(index, hash, probe, profile->nr_places);
+	*slot = (struct hash_slot){ hash, ++index->used };
 	return push_place(profile, place);
 }
 

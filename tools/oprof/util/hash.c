@@ -37,7 +37,7 @@ static void place(struct hash_slot *slots, u32 mask, struct hash_slot slot)
 	slots[probe] = slot;
 }
 
-static void grow(struct hash_index *index)
+void hash_grow(struct hash_index *index)
 {
 	size_t old_size = index->slots ? (size_t)index->mask + 1 : 0;
 	size_t size = old_size * (old_size < LARGE_SIZE ? 4 : 2) ?: FIRST_SIZE;
@@ -58,7 +58,7 @@ static void grow(struct hash_index *index)
 void hash_add(struct hash_index *index, u32 hash, u32 position)
 {
 	if (index->used == index->limit)
-		grow(index);
+		hash_grow(index);
 	place(index->slots, index->mask, (struct hash_slot){ hash, position + 1 });
 	index->used++;
 }

@@ -59,19 +59,10 @@ static inline bool hash_next_match(const struct hash_index *index, u32 hash, u32
 #define hash_for_each_match(index, hash, i) \
 	for (u32 i, i##_probe = (hash); hash_next_match(index, hash, &i##_probe, &(i));)
 
+/* After this there is room for another. hash_add() sees to that itself. */
+void hash_grow(struct hash_index *index);
 void hash_add(struct hash_index *index, u32 hash, u32 position);
 /* Leaves the table empty and usable. */
 void hash_free(struct hash_index *index);
-
-/* hash_add() without a second search: @probe is as hash_next_match() left it on failing. */
-static inline void hash_add_at(struct hash_index *index, u32 hash, u32 probe, u32 position)
-{
-	if (index->used == index->limit) {
-		hash_add(index, hash, position);
-		return;
-	}
-	index->slots[(probe - 1) & index->mask] = (struct hash_slot){ hash, position + 1 };
-	index->used++;
-}
 
 #endif
