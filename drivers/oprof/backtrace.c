@@ -49,11 +49,11 @@ static __always_inline int follow_chain(u8 *window, struct oprof_lookup *lookup,
 	const u8 *record;
 	int err = 0;
 
-	/* Start-up code ends the chain with 0, or leaves some small number there. */
-	while (fp >= PAGE_SIZE) {
+	for (;;) {
 		/* Records only go up the stack, which rules out a loop. */
 		if (frame == end || fp < lowest || !IS_ALIGNED(fp, word)) {
-			err = -ERANGE;
+			/* Start-up code ends the chain with 0, or some small number. */
+			err = fp < PAGE_SIZE ? 0 : -ERANGE;
 			break;
 		}
 		if (fp - base >= reach) {
@@ -67,12 +67,11 @@ static __always_inline int follow_chain(u8 *window, struct oprof_lookup *lookup,
 			reach -= 2 * word - 1;
 		}
 		record = window + (fp - base);
-		address = oprof_arch_return_address(read_word(record + word, word));
-		if (!address)
-			break;
-
-		address--;
+		address = oprof_arch_return_address(read_word(record + word, word)) - 1;
 		if (address - range.start >= range.size) {
+			/* Or it does so with a return address of 0. */
+			if (address == ULONG_MAX)
+				break;
 			found = oprof_lookup_range(lookup, address);
 			if (IS_ERR(found)) {
 				err = PTR_ERR(found);

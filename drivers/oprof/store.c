@@ -99,7 +99,8 @@ static void name_sample(struct oprof_sample_key *key, u64 *frames, u64 samples, 
 		stats[OPROF_STAT_UNRESOLVED_BUSY] += samples;
 }
 
-static void count_stored(const struct oprof_sample_key *key, s64 samples, s64 weight, u64 *stats)
+static __always_inline void count_stored(const struct oprof_sample_key *key, s64 samples,
+					 s64 weight, u64 *stats)
 {
 	struct oprof_event *event = oprof_events[key->event];
 

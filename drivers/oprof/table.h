@@ -70,7 +70,8 @@ bool oprof_table_add(struct oprof_table *table, const union oprof_key *key,
 		     const u64 *frames, u64 samples, u64 weight, u32 from);
 
 /* Return the row at @offset, or NULL at the end. */
-static inline struct oprof_row *oprof_table_row(const struct oprof_table *table, u32 offset)
+static __always_inline struct oprof_row *oprof_table_row(const struct oprof_table *table,
+							 u32 offset)
 {
 	return offset < table->used ? table->rows + offset : NULL;
 }
@@ -80,8 +81,8 @@ static inline struct oprof_row *oprof_table_first(const struct oprof_table *tabl
 	return oprof_table_row(table, OPROF_TABLE_START);
 }
 
-static inline struct oprof_row *oprof_table_next(const struct oprof_table *table,
-						 const struct oprof_row *row)
+static __always_inline struct oprof_row *oprof_table_next(const struct oprof_table *table,
+							  const struct oprof_row *row)
 {
 	return oprof_table_row(table, (void *)row - table->rows + row->size);
 }
