@@ -3,7 +3,7 @@
 #
 # Loaded but disabled, the driver runs no code: the function tracer sees none.
 #
-# Guests: x86 x86-old
+# Guests: x86 x86-old arm64-stock
 
 # shellcheck source=tools/testing/selftests/oprof/ktap.sh
 . "$(dirname "$0")/ktap.sh"
