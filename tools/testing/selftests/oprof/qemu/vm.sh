@@ -66,7 +66,7 @@ describe_machine()
 	BOOT_ARGS+=" loglevel=5 panic=-1 oops=panic panic_on_warn=1"
 	BOOT_ARGS+=" rcupdate.rcu_cpu_stall_timeout=120"
 	if [ "${ICOUNT:-0}" = 1 ]; then
-		QEMU+=(-icount "shift=0,sleep=off")
+		QEMU+=(-icount "shift=0,sleep=${ICOUNT_SLEEP:-off}")
 		BOOT_ARGS+=" nokaslr"
 		: "${SMP:=1}"
 	fi

@@ -12,3 +12,5 @@ QEMU=(qemu-system-mipsel -M malta -cpu "${CPU:-34Kf}" -vga none)
 VIRTIO_BUS=pci
 BOOT_ARGS="console=ttyS0 cryptomgr.notests"
 SMP=1
+# When it skips idle time, QEMU 7.2 locks up in about one boot out of three.
+ICOUNT_SLEEP=on
