@@ -33,7 +33,9 @@ def report(name, env=CACHE):
 
 
 def work(report):
-    return {name: samples for name, samples in report.samples.items() if name.endswith('_work')}
+    """The kernel has functions with such names too."""
+    return {row.function: row.samples for row in report.rows
+            if row.function.endswith('_work') and not row.image.startswith('[')}
 
 
 class Vanish(unittest.TestCase):
