@@ -10,12 +10,12 @@ import ktap
 from naming import SPLIT, Report, build, in_guest
 
 SCRIPT = '''
-oprof record -F 5000 -o /out/recording -- ./split 120
+oprof record -F 1000 -o /out/recording -- ./split 300
 cd /dev/oprofile
-echo 5000 >counters/0/frequency
+echo 1000 >counters/0/frequency
 echo 1 >reset
 echo 1 >enable
-/test/split 120
+/test/split 300
 echo 0 >enable
 cat profile >/out/profile
 cat buffer >/out/buffer
@@ -30,13 +30,12 @@ class Foreign(unittest.TestCase):
         for name in 'recording', 'profile', 'buffer':
             with self.subTest(name):
                 report = Report('-i', f'out/{name}', '--sysroot', 'root')
-                heavy, light = report.samples['three_quarters'], report.samples['quarter']
-                ktap.comment(f'{name}: {heavy} and {light} samples')
-                self.assertGreater(heavy + light, 300)
-                self.assertGreater(report.shares['three_quarters'], 60)
-                # Five standard deviations: this guest's runs differ, even with ICOUNT.
-                self.assertAlmostEqual(100 * heavy / (heavy + light), 75,
-                                       delta=5 * (75 * 25 / (heavy + light)) ** 0.5)
+                # In some boots this guest's ticks come late, which only weights allow for.
+                heavy, light = report.shares['three_quarters'], report.shares['quarter']
+                ktap.comment(f'{name}: {heavy}% and {light}%')
+                self.assertGreater(report.samples['three_quarters'], 200)
+                self.assertGreater(heavy, 60)
+                self.assertAlmostEqual(100 * heavy / (heavy + light), 75, delta=2)
                 if name != 'buffer':
                     self.assertIn('timer', report.text)
 
