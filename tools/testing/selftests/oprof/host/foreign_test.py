@@ -33,7 +33,8 @@ class Foreign(unittest.TestCase):
                 # In some boots this guest's ticks come late, which only weights allow for.
                 heavy, light = report.shares['three_quarters'], report.shares['quarter']
                 ktap.comment(f'{name}: {heavy}% and {light}%')
-                self.assertGreater(report.samples['three_quarters'], 200)
+                self.assertGreater(report.samples['three_quarters'] + report.samples['quarter'],
+                                   500)
                 self.assertGreater(heavy, 60)
                 self.assertAlmostEqual(100 * heavy / (heavy + light), 75, delta=2)
                 if name != 'buffer':
