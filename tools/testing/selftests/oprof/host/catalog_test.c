@@ -277,7 +277,7 @@ TEST(a_write_changes_only_what_it_names)
 	EXPECT_TRUE(!request.event[0] && !request.unit_mask[0] && !request.count && request.kernel);
 }
 
-/* Byte for byte, so that a member that compressed.h does not list is missed. */
+/* Byte for byte, so that a member that compressed.h does not list fails this. */
 static bool same_table(const struct oprof_event_table *a, const struct oprof_event_table *b)
 {
 	return a->name == b->name && a->title == b->title && a->nr_counters == b->nr_counters &&
