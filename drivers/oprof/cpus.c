@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Every compiled-in table is init data. Those that the online CPUs need are
- * expanded at init, and nothing here changes afterwards.
+ * copied out at init, and nothing here changes afterwards.
  */
 #include <linux/cpu.h>
 #include <linux/vmalloc.h>
 
 #include "arch/identity.h"
 #include "catalog/catalog.h"
-#include "catalog/compressed.h"
 #include "cpus.h"
 
 #define COUNTER_DIRS_MIN 4
@@ -22,10 +21,26 @@ static const struct oprof_event_table *__init keep_table(const struct oprof_iden
 {
 	const struct oprof_event_table *table =
 		oprof_match_table(oprof_tables, oprof_nr_tables, id);
-	/* kmalloc would round up to a power of two. */
-	void *memory = vzalloc(oprof_expanded_size(table));
+	size_t events_size = table->nr_events * sizeof(*table->events);
+	size_t masks_size = table->nr_masks * sizeof(*table->masks);
+	size_t head_size = ALIGN(sizeof(*table), sizeof(u64));
+	struct oprof_event_table *copy;
+	void *body;
 
-	return memory ? oprof_expand(table, memory) : NULL;
+	/* kmalloc would round up to a power of two. */
+	copy = vmalloc(head_size + events_size + masks_size + table->strings_size);
+	if (!copy)
+		return NULL;
+
+	body = (void *)copy + head_size;
+	*copy = *table;
+	copy->matches = NULL;
+	copy->nr_matches = 0;
+	copy->events = memcpy(body, table->events, events_size);
+	copy->masks = memcpy(body + events_size, table->masks, masks_size);
+	copy->strings = memcpy(body + events_size + masks_size, table->strings,
+			       table->strings_size);
+	return copy;
 }
 
 static const struct oprof_pmu *find_pmu(const struct oprof_identity *id)

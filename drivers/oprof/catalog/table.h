@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A CPU's event table. Events and masks hold offsets and indices rather than
- * pointers. A member that is added to either must be listed in compressed.h.
+ * An event table as tablegen compiles it. Events and masks hold offsets and
+ * indices rather than pointers, so they need no relocations and can be copied
+ * out of init memory as they are.
  */
 #ifndef _OPROF_CATALOG_TABLE_H
 #define _OPROF_CATALOG_TABLE_H
@@ -110,7 +111,6 @@ struct oprof_event_table {
 	const struct oprof_mask *masks;
 	const struct oprof_match *matches;
 	const char *strings;	/* offset 0 is the empty string */
-	const __u8 *compressed;	/* if set, there instead of events and masks */
 	__u32 nr_events;
 	__u32 nr_masks;
 	__u32 nr_matches;
@@ -120,6 +120,10 @@ struct oprof_event_table {
 	__u8 nr_counters;
 	__u8 packing;
 };
+
+/* tablegen's output. In the kernel it is gone after init. */
+extern const struct oprof_event_table oprof_tables[];
+extern const unsigned int oprof_nr_tables;
 
 static inline const char *oprof_string(const struct oprof_event_table *table, __u32 offset)
 {

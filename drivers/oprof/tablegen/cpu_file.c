@@ -53,7 +53,7 @@ void assume_cpu(struct parser *p, const char *table)
 	while (strncmp(table, by_name[i].prefix, strlen(by_name[i].prefix)) != 0)
 		i++;
 	p->table.packing = by_name[i].packing;
-	p->table.name = intern(&p->strings, table);
+	p->table.name = intern(p, table);
 	p->table.title = p->table.name;
 }
 
@@ -124,7 +124,7 @@ static int parse_cpu_line(struct parser *p, char *line)
 					   FORMAT_VERSION, line);
 		return 0;
 	case KEY_TITLE:
-		p->table.title = intern(&p->strings, line);
+		p->table.title = intern(p, line);
 		return 0;
 	case KEY_PACKING:
 		packing = parse_keyword(p, "packing", line, packings, ARRAY_SIZE(packings));

@@ -34,7 +34,7 @@ static int parse_filter(struct parser *p, const char *text, struct oprof_event_d
 static int check_full_names(struct parser *p, const struct oprof_event_def *event)
 {
 	const struct oprof_mask *masks = p->masks.items;
-	const char *strings = p->strings.text.items;
+	const char *strings = p->strings.items;
 	size_t longest = strlen("0xffffffff");
 
 	for (unsigned int i = 0; i < event->group.nr; i++) {
@@ -78,7 +78,7 @@ static int parse_event_line(struct parser *p, char *line)
 	if (parse_values(p, values, &event))
 		return -1;
 	if (*line)
-		event.text = intern(&p->strings, line + 1 + strspn(line + 1, " "));
+		event.text = intern(p, line + 1 + strspn(line + 1, " "));
 	if (p->events.nr == EVENTS_MAX)
 		return parser_fail(p, "a table has at most %d events", EVENTS_MAX);
 	pool_add(&p->events, &event, 1, sizeof(event));

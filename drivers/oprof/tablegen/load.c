@@ -180,8 +180,8 @@ static void hand_over(struct parser *p, struct oprof_event_table *table)
 	table->nr_masks = p->masks.nr;
 	table->matches = p->matches.items;
 	table->nr_matches = p->matches.nr;
-	table->strings = p->strings.text.items;
-	table->strings_size = p->strings.text.nr;
+	table->strings = p->strings.items;
+	table->strings_size = p->strings.nr;
 	if (!table->nr_counters)
 		table->nr_counters = infer_nr_counters(table);
 }
@@ -201,7 +201,7 @@ int oprof_table_load(struct oprof_event_table *table, const char *const *dirs, c
 		free(((void **)p.buffers.items)[i]);
 	free(p.buffers.items);
 	free(p.groups.items);
-	free(p.strings.index.items);
+	free(p.string_index.items);
 	if (failed)
 		oprof_table_free(table);
 	return failed ? -1 : 0;

@@ -3,8 +3,7 @@
 #include <err.h>
 #include <unistd.h>
 
-#include "compress.h"
-#include "load.h"
+#include "parser.h"
 
 #define DIRS_MAX	8
 #define BYTES_PER_LINE	24
@@ -16,6 +15,43 @@ static void emit_member(const char *name, unsigned long long value)
 {
 	if (value)
 		printf(" .%s = %#llx%s,", name, value, value >> 32 ? "ULL" : "");
+}
+
+static void emit_event(const struct oprof_event_def *event)
+{
+	EMIT(event, counters);
+	EMIT(event, hw_counters);
+	EMIT(event, group.first);
+	EMIT(event, group.default_value);
+	EMIT(event, group.nr);
+	EMIT(event, group.default_entry);
+	EMIT(event, group.type);
+	EMIT(event, group.default_by_name);
+	EMIT(event, group.unlisted);
+	EMIT(event, name);
+	EMIT(event, alias);
+	EMIT(event, text);
+	EMIT(event, ext);
+	EMIT(event, code);
+	EMIT(event, minimum);
+	EMIT(event, filter);
+}
+
+static void emit_mask(const struct oprof_mask *mask)
+{
+	EMIT(mask, config1);
+	EMIT(mask, counters);
+	EMIT(mask, name);
+	EMIT(mask, text);
+	EMIT(mask, value);
+	EMIT(mask, cmask);
+	EMIT(mask, edge);
+	EMIT(mask, inv);
+	EMIT(mask, any);
+	EMIT(mask, code);
+	EMIT(mask, has_code);
+	EMIT(mask, precise);
+	EMIT(mask, refused);
 }
 
 static void emit_match(const struct oprof_match *match)
@@ -30,50 +66,40 @@ static void emit_match(const struct oprof_match *match)
 	EMIT(match, variant);
 }
 
-/* Strings too go as numbers, because sparse limits the length of a literal. */
-static void emit_bytes(const struct pool *bytes)
+static void emit_arrays(const struct oprof_event_table *table, size_t id)
 {
-	const __u8 *byte = bytes->items;
-
-	printf(" __initconst = {");
-	for (size_t i = 0; i < bytes->nr; i++)
-		printf("%s%u,", i % BYTES_PER_LINE ? "" : "\n\t", byte[i]);
-	printf("\n};\n");
-}
-
-/* Print @table's arrays, and add the rest of it to @tables. */
-static void emit_table(const struct oprof_event_table *table, struct pool *tables,
-		       struct string_pool *strings)
-{
-	struct oprof_event_table compressed;
-	struct pool bytes = {};
-
-	compressed = compress_table(table, strings, &bytes);
 	printf("\n/* %s */\n", oprof_string(table, table->name));
-	printf("static const __u8 compressed_%zu[]", tables->nr);
-	emit_bytes(&bytes);
-	free(bytes.items);
 
-	printf("\nstatic const struct oprof_match matches_%zu[] __initconst = { {", tables->nr);
+	printf("static const struct oprof_event_def events_%zu[] __initconst = { {", id);
+	for (size_t i = 0; i < table->nr_events; i++) {
+		printf(i ? " }, {\n\t" : "\n\t");
+		emit_event(&table->events[i]);
+	}
+	printf("\n} };\n\nstatic const struct oprof_mask masks_%zu[] __initconst = { {", id);
+	for (size_t i = 0; i < table->nr_masks; i++) {
+		printf(i ? " }, {\n\t" : "\n\t");
+		emit_mask(&table->masks[i]);
+	}
+	printf("\n} };\n\nstatic const struct oprof_match matches_%zu[] __initconst = { {", id);
 	for (size_t i = 0; i < table->nr_matches; i++) {
 		printf(i ? " }, {\n\t" : "\n\t");
 		emit_match(&table->matches[i]);
 	}
-	printf("\n} };\n");
-	pool_add(tables, &compressed, 1, sizeof(compressed));
+
+	/* As numbers, because sparse limits the length of a string. */
+	printf("\n} };\n\nstatic const unsigned char strings_%zu[] __initconst = {", id);
+	for (size_t i = 0; i < table->strings_size; i++)
+		printf("%s%u,", i % BYTES_PER_LINE ? "" : "\n\t", (unsigned char)table->strings[i]);
+	printf("\n};\n");
 }
 
-static void emit_index(const struct oprof_event_table *tables, size_t nr,
-		       const struct pool *strings)
+static void emit_index(const struct oprof_event_table *tables, size_t nr)
 {
-	if (nr) {
-		printf("\nstatic const __u8 strings[]");
-		emit_bytes(strings);
-	}
 	printf("\nconst struct oprof_event_table oprof_tables[] __initconst = {\n");
 	for (size_t id = 0; id < nr; id++) {
-		printf("\t{ .compressed = compressed_%zu, .matches = matches_%zu,\n", id, id);
-		printf("\t  .strings = (const char *)strings,");
+		printf("\t{ .events = events_%zu, .masks = masks_%zu, .matches = matches_%zu,\n",
+		       id, id, id);
+		printf("\t  .strings = (const char *)strings_%zu,", id);
 		EMIT(&tables[id], nr_events);
 		EMIT(&tables[id], nr_masks);
 		EMIT(&tables[id], nr_matches);
@@ -98,13 +124,12 @@ static bool is_repeat(char **names, int index)
 
 static void emit_tables(const char *const *dirs, char **names, int nr)
 {
-	struct string_pool strings = {};
 	struct oprof_event_table table;
 	struct pool tables = {};
 	struct oprof_why why;
 
 	printf("// Written by tablegen from the event tables. Edit those.\n");
-	printf("#include \"catalog/compressed.h\"\n");
+	printf("#include \"catalog/table.h\"\n");
 	printf("#ifdef __KERNEL__\n#include <linux/init.h>\n#else\n#define %s\n#endif\n",
 	       "__initconst");
 	for (int i = 0; i < nr; i++) {
@@ -114,16 +139,17 @@ static void emit_tables(const char *const *dirs, char **names, int nr)
 			fprintf(stderr, "%s\n", why.text);
 			exit(EXIT_FAILURE);
 		}
-		if (table.nr_matches)
-			emit_table(&table, &tables, &strings);
-		else
+		if (table.nr_matches) {
+			emit_arrays(&table, tables.nr);
+			/* The index needs only the numbers. */
+			pool_add(&tables, &table, 1, sizeof(table));
+		} else {
 			warnx("%s is left out: it needs a file 'cpu' with a match: line", names[i]);
+		}
 		oprof_table_free(&table);
 	}
-	emit_index(tables.items, tables.nr, &strings.text);
+	emit_index(tables.items, tables.nr);
 	free(tables.items);
-	free(strings.text.items);
-	free(strings.index.items);
 }
 
 int main(int argc, char **argv)

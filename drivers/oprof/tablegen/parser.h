@@ -4,7 +4,15 @@
 #define _OPROF_TABLEGEN_PARSER_H
 
 #include "load.h"
-#include "pool.h"
+
+/* A growing array. Running out of memory ends the program. */
+struct pool {
+	void *items;
+	size_t nr;
+	size_t capacity;
+};
+
+void *pool_add(struct pool *pool, const void *items, size_t nr, size_t item_size);
 
 struct position {
 	const char *file;
@@ -27,14 +35,19 @@ struct parser {
 	unsigned int depth;
 	/* Paths and contents of the files read, which words point into. */
 	struct pool buffers;
-	struct pool events, masks, matches, groups;
-	struct string_pool strings;
+	struct pool events, masks, matches, strings, groups;
+	/* Open addressing: offsets in strings. */
+	struct pool string_index;
+	size_t nr_strings;
 	struct named_group *open_group;
 	struct oprof_event_table table;
 };
 
 __printf(2, 3) void parser_complain(struct parser *p, const char *format, ...);
 #define parser_fail(p, ...) (parser_complain(p, __VA_ARGS__), -1)
+
+/* Equal strings get equal offsets. */
+__u32 intern(struct parser *p, const char *text);
 
 struct file_kind {
 	const char *name;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Where a table grows: arrays, and the strings that they refer to. */
 #include <err.h>
 
-#include "pool.h"
+#include "parser.h"
 
 /* With @items NULL, the new items are zeroed. Returns the first of them. */
 void *pool_add(struct pool *pool, const void *items, size_t nr, size_t item_size)
@@ -20,47 +21,47 @@ void *pool_add(struct pool *pool, const void *items, size_t nr, size_t item_size
 }
 
 /* The slot that has @text, or else the empty one where it belongs. */
-static __u32 *find_slot(const struct string_pool *strings, const char *text)
+static __u32 *find_slot(const struct parser *p, const char *text)
 {
-	const char *known = strings->text.items;
-	__u32 *slots = strings->index.items;
+	const char *strings = p->strings.items;
+	__u32 *slots = p->string_index.items;
 	size_t slot = 0;
 
 	for (const char *c = text; *c; c++)
 		slot = slot * 131 + (unsigned char)*c;
 	for (;; slot++) {
-		slot %= strings->index.nr;
-		if (!slots[slot] || !strcmp(known + slots[slot], text))
+		slot %= p->string_index.nr;
+		if (!slots[slot] || !strcmp(strings + slots[slot], text))
 			return &slots[slot];
 	}
 }
 
-static void grow_index(struct string_pool *strings)
+static void grow_index(struct parser *p)
 {
-	const char *known = strings->text.items;
+	const char *strings = p->strings.items;
 
-	strings->index.nr = 0;
-	pool_add(&strings->index, NULL, 4 * strings->nr + 61, sizeof(__u32));
-	for (size_t offset = 1; offset < strings->text.nr; offset += strlen(known + offset) + 1)
-		*find_slot(strings, known + offset) = offset;
+	p->string_index.nr = 0;
+	pool_add(&p->string_index, NULL, 4 * p->nr_strings + 61, sizeof(__u32));
+	for (size_t offset = 1; offset < p->strings.nr; offset += strlen(strings + offset) + 1)
+		*find_slot(p, strings + offset) = offset;
 }
 
-__u32 intern(struct string_pool *strings, const char *text)
+__u32 intern(struct parser *p, const char *text)
 {
 	__u32 *slot;
 
-	if (!strings->text.nr)
-		pool_add(&strings->text, "", 1, 1);
+	if (!p->strings.nr)
+		pool_add(&p->strings, "", 1, 1);
 	if (!*text)
 		return 0;
-	if (2 * strings->nr >= strings->index.nr)
-		grow_index(strings);
+	if (2 * p->nr_strings >= p->string_index.nr)
+		grow_index(p);
 
-	slot = find_slot(strings, text);
+	slot = find_slot(p, text);
 	if (!*slot) {
-		*slot = strings->text.nr;
-		pool_add(&strings->text, text, strlen(text) + 1, 1);
-		strings->nr++;
+		*slot = p->strings.nr;
+		pool_add(&p->strings, text, strlen(text) + 1, 1);
+		p->nr_strings++;
 	}
 	return *slot;
 }

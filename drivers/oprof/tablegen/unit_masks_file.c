@@ -58,10 +58,8 @@ static void find_default_value(const struct parser *p, struct oprof_group *group
 
 static bool find_default_name(const struct parser *p, struct oprof_group *group, const char *name)
 {
-	const char *strings = p->strings.text.items;
-
 	for (unsigned int i = 0; i < group->nr; i++) {
-		if (!strcmp(strings + entry(p, group, i)->name, name)) {
+		if (!strcmp((const char *)p->strings.items + entry(p, group, i)->name, name)) {
 			group->default_entry = i + 1;
 			group->default_value = entry(p, group, i)->value;
 			group->default_by_name = true;
@@ -243,7 +241,7 @@ static int parse_entry(struct parser *p, char *line)
 	} else if (!*line) {
 		return parser_fail(p, "the entry %s needs a description", value);
 	}
-	mask.text = intern(&p->strings, line);
+	mask.text = intern(p, line);
 	return append_entry(p, &p->open_group->group, mask);
 }
 

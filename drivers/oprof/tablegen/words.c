@@ -113,6 +113,6 @@ int parse_name(struct parser *p, const char *text, __u32 *offset)
 	}
 	if (strlen(text) >= OPROF_NAME_SIZE)
 		return parser_fail(p, "a name has at most %d characters", OPROF_NAME_SIZE - 1);
-	*offset = intern(&p->strings, text);
+	*offset = intern(p, text);
 	return 0;
 }

@@ -15,8 +15,7 @@ driver-dir := $(srctree)/drivers/oprof
 tables-dir := $(firstword $(wildcard $(driver-dir)/events) $(srctree)/events)
 table-files := $(wildcard $(tables-dir)/*/*/*)
 table-names := $(patsubst $(tables-dir)/%/events,%,$(sort $(filter %/events,$(table-files))))
-shared-srcs := $(filter-out %/main.c %/compress.c, \
-	$(wildcard $(driver-dir)/catalog/*.c $(driver-dir)/tablegen/*.c))
+shared-srcs := $(filter-out %/main.c,$(wildcard $(driver-dir)/catalog/*.c $(driver-dir)/tablegen/*.c))
 events-out := $(objdir)/events/.built
 events-objs := $(shared-srcs:$(driver-dir)/%.c=$(events-out)/%.o) $(events-out)/tables.o
 

@@ -50,7 +50,7 @@ static void identify(struct oprof_catalog *catalog)
 	oprof_identify_x86(&id, read_leaf,
 			   !strcmp(read_line("/sys/devices/system/cpu/smt/active", line), "1"));
 	if (!id.hybrid || sched_getaffinity(0, sizeof(allowed), &allowed)) {
-		add_table(catalog, tables_matching(&id), &id);
+		add_table(catalog, oprof_match_table(oprof_tables, oprof_nr_tables, &id), &id);
 		return;
 	}
 
@@ -62,7 +62,7 @@ static void identify(struct oprof_catalog *catalog)
 			continue;
 		id = (struct oprof_identity){};
 		oprof_identify_x86(&id, read_leaf, false);
-		add_table(catalog, tables_matching(&id), &id);
+		add_table(catalog, oprof_match_table(oprof_tables, oprof_nr_tables, &id), &id);
 	}
 	sched_setaffinity(0, sizeof(allowed), &allowed);
 }
@@ -80,7 +80,7 @@ static void identify(struct oprof_catalog *catalog)
 		struct oprof_identity id = {};
 
 		oprof_identify_midr(&id, strtoul(read_line(files.gl_pathv[i], line), NULL, 0));
-		add_table(catalog, tables_matching(&id), &id);
+		add_table(catalog, oprof_match_table(oprof_tables, oprof_nr_tables, &id), &id);
 	}
 	globfree(&files);
 }
@@ -92,7 +92,11 @@ static void identify(struct oprof_catalog *catalog)
 {
 	char name[OPROF_NAME_SIZE];
 
-	add_table(catalog, tables_named(read_line("/sys/kernel/oprof/cpu_type", name)), NULL);
+	read_line("/sys/kernel/oprof/cpu_type", name);
+	for (unsigned int i = 0; i < oprof_nr_tables; i++) {
+		if (!strcmp(oprof_string(&oprof_tables[i], oprof_tables[i].name), name))
+			add_table(catalog, &oprof_tables[i], NULL);
+	}
 }
 
 #endif

@@ -3,39 +3,8 @@
 
 #include "events/tables.h"
 #include "tablegen/load.h"
-#include "util/alloc.h"
 #include "util/error.h"
 #include "util/options.h"
-
-/* Each only once, so that tables can be told apart by address. */
-static const struct oprof_event_table *expand(const struct oprof_event_table *compiled)
-{
-	static const struct oprof_event_table **expanded;
-	const struct oprof_event_table **table;
-
-	if (compiled == &oprof_generic_table)
-		return compiled;
-	if (!expanded)
-		expanded = xcalloc(oprof_nr_tables, sizeof(*expanded));
-	table = &expanded[compiled - oprof_tables];
-	if (!*table)
-		*table = oprof_expand(compiled, xcalloc(1, oprof_expanded_size(compiled)));
-	return *table;
-}
-
-const struct oprof_event_table *tables_matching(const struct oprof_identity *id)
-{
-	return expand(oprof_match_table(oprof_tables, oprof_nr_tables, id));
-}
-
-const struct oprof_event_table *tables_named(const char *cpu_type)
-{
-	for (unsigned int i = 0; i < oprof_nr_tables; i++) {
-		if (!strcmp(oprof_string(&oprof_tables[i], oprof_tables[i].name), cpu_type))
-			return expand(&oprof_tables[i]);
-	}
-	return &oprof_generic_table;
-}
 
 void tables_add_dir(struct table_source *source, const char *dir)
 {
@@ -55,7 +24,7 @@ static const struct oprof_event_table *find_compiled(const char *cpu_type)
 		const char *name = oprof_string(&oprof_tables[i], oprof_tables[i].name);
 
 		if (!strcasecmp(name, cpu_type) || !strcasecmp(strchr(name, '/') + 1, cpu_type))
-			return expand(&oprof_tables[i]);
+			return &oprof_tables[i];
 	}
 	die("there is no table for the CPU type '%s'; 'oprof list --cpu-types' shows them all",
 	    cpu_type);

@@ -6,7 +6,6 @@
 #include "util/base.h"
 
 #include "catalog/catalog.h"
-#include "catalog/compressed.h"
 
 #define EVENTS_DIRS_MAX 8
 
@@ -15,10 +14,6 @@ struct table_source {
 	const char *cpu_type;
 	const char *dirs[EVENTS_DIRS_MAX + 1];
 };
-
-/* A compiled-in table, ready for use, or else the generic one. */
-const struct oprof_event_table *tables_matching(const struct oprof_identity *id);
-const struct oprof_event_table *tables_named(const char *cpu_type);
 
 void tables_add_dir(struct table_source *source, const char *dir);
 /* For one call: the result lasts as long as the program. Ends it on failure. */

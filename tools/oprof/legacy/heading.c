@@ -8,7 +8,12 @@
 /* The table of the profiled machine, which need not be this one. */
 static const struct oprof_event_table *find_table(const struct profile *profile)
 {
-	return tables_named(profile->system.cpu_type ?: "");
+	const char *cpu_type = profile->system.cpu_type ?: "";
+
+	for (unsigned int i = 0; i < oprof_nr_tables; i++)
+		if (!strcmp(oprof_string(&oprof_tables[i], oprof_tables[i].name), cpu_type))
+			return &oprof_tables[i];
+	return &oprof_generic_table;
 }
 
 /* An event is named EVENT, EVENT.MASK or EVENT.0xNUMBER, and perhaps has "#2" after that. */

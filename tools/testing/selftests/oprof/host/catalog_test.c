@@ -6,7 +6,6 @@
 #include "kselftest_harness.h"
 
 #include "catalog/catalog.h"
-#include "tablegen/compress.h"
 #include "tablegen/load.h"
 
 #define TABLES_MAX		256
@@ -277,70 +276,12 @@ TEST(a_write_changes_only_what_it_names)
 	EXPECT_TRUE(!request.event[0] && !request.unit_mask[0] && !request.count && request.kernel);
 }
 
-/* Byte for byte, so that a member that compressed.h does not list fails this. */
-static bool same_table(const struct oprof_event_table *a, const struct oprof_event_table *b)
-{
-	return a->name == b->name && a->title == b->title && a->nr_counters == b->nr_counters &&
-	       a->packing == b->packing && oprof_expanded_size(a) == oprof_expanded_size(b) &&
-	       !memcmp(a->strings, b->strings, a->strings_size) &&
-	       !memcmp(a->events, b->events, a->nr_events * sizeof(*a->events)) &&
-	       !memcmp(a->masks, b->masks, a->nr_masks * sizeof(*a->masks));
-}
-
-static bool survives_compression(const struct oprof_event_table *table, struct string_pool *shared)
-{
-	struct pool bytes = {};
-	struct oprof_event_table compressed = compress_table(table, shared, &bytes);
-	void *memory = calloc(1, oprof_expanded_size(&compressed));
-	bool same;
-
-	compressed.compressed = bytes.items;
-	compressed.strings = shared->text.items;
-	same = memory && !strcmp(name_of(&compressed), name_of(table)) &&
-	       same_table(table, oprof_expand(&compressed, memory));
-	free(memory);
-	free(bytes.items);
-	return same;
-}
-
-TEST(every_table_expands_to_what_was_read)
-{
-	struct string_pool shared = {};
-
-	for (unsigned int i = 0; i < nr_tables; i++) {
-		EXPECT_TRUE(survives_compression(&tables[i], &shared))
-			TH_LOG("%s", name_of(&tables[i]));
-	}
-	free(shared.text.items);
-	free(shared.index.items);
-}
-
-static __u64 all_ones(void *state, __u64 member)
-{
-	return ~0ULL;
-}
-
-TEST(the_widest_values_survive_compression)
-{
-	static struct oprof_event_def events[3];
-	static struct oprof_mask masks[3];
-	struct oprof_event_table table = oprof_generic_table;
-	struct string_pool shared = {};
-
-	oprof_code_event(&events[1], all_ones, NULL);
-	oprof_code_mask(&masks[1], all_ones, NULL);
-	table.events = events;
-	table.nr_events = ARRAY_SIZE(events);
-	table.masks = masks;
-	table.nr_masks = ARRAY_SIZE(masks);
-	EXPECT_TRUE(survives_compression(&table, &shared));
-	free(shared.text.items);
-	free(shared.index.items);
-}
-
 static size_t resident_size(const struct oprof_event_table *table)
 {
-	return (oprof_expanded_size(table) + PAGE - 1) / PAGE * PAGE;
+	size_t size = sizeof(*table) + table->nr_events * sizeof(*table->events) +
+		      table->nr_masks * sizeof(*table->masks) + table->strings_size;
+
+	return (size + PAGE - 1) / PAGE * PAGE;
 }
 
 /* A hybrid chip keeps NAME and each NAME-VARIANT; every CPU keeps an architectural table. */
