@@ -62,13 +62,6 @@ check_driver()
 	kbuild_checks drivers/oprof CONFIG_OPROF=m
 }
 
-# In combined.c, two files' static variables of one name and type would silently be one.
-find_namesakes()
-{
-	(cd "$STAGE" && nm "${chosen[@]/%.c/.o}") |
-		awk '$2 ~ /^[bd]$/ && $3 !~ /\.|^__/ && ++seen[$3] == 2 { print "two of " $3 }'
-}
-
 check_test_modules()
 {
 	local names=("${chosen[@]##*/}")
@@ -129,8 +122,6 @@ choose "^(drivers|include)/.*\.[ch]$" &&
 	expect_silence kernel-doc "$linux/scripts/kernel-doc" -none "${chosen[@]}"
 choose '^drivers/.*\.c$' "$HOST_PROGRAMS" &&
 	expect_silence "sparse and W=1" check_driver
-choose '^drivers/.*\.c$' "$HOST_PROGRAMS|/combined\.c$" &&
-	expect_silence "static variables" find_namesakes
 choose "^$SELFTESTS/modules/.*\.c$" &&
 	expect_silence "sparse and W=1, test modules" check_test_modules
 choose '^tools/oprof/.*\.c$' &&

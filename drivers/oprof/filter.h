@@ -6,7 +6,7 @@
 #include <linux/types.h>
 
 bool oprof_filter_on_tasks(void);
-__visible bool oprof_filter_admits_current(void);
+bool oprof_filter_admits_current(void);
 bool oprof_filter_admits_cpu(unsigned int cpu);
 void oprof_filter_clear(void);
 

@@ -109,9 +109,9 @@ static inline void oprof_identify_file(struct oprof_image_identity *identity,
 	};
 }
 
-__visible int oprof_image_find(const struct oprof_image_identity *identity);
-__visible int oprof_image_add(const struct oprof_image_identity *identity,
-			      const struct oprof_origin *origin);
+int oprof_image_find(const struct oprof_image_identity *identity);
+int oprof_image_add(const struct oprof_image_identity *identity,
+		    const struct oprof_origin *origin);
 
 int oprof_images_create(void);
 void oprof_images_destroy(void);

@@ -20,7 +20,7 @@ struct oprof_settings {
 	struct oprof_request counters[OPROF_COUNTERS_MAX];
 };
 
-extern __visible struct oprof_settings oprof_settings;
+extern struct oprof_settings oprof_settings;
 
 void oprof_settings_init(void);
 

@@ -42,15 +42,6 @@ oprof-cflags := -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissin
 	-Wstrict-prototypes -ffunction-sections -fdata-sections
 oprof-ldflags := -Wl,--gc-sections $(if $(filter 1,$(STATIC)),-static)
 
-# The recorder is for small boards, so only what runs for each record is built for speed.
-# Separate code and RELRO would each pad the file to a page, which on arm64 is 64 KiB.
-ifeq ($(REPORT),0)
-size-cflags := -Os -fno-asynchronous-unwind-tables -fno-unwind-tables
-oprof-ldflags += -Wl,-z,noseparate-code -Wl,-z,norelro
-$(addprefix $(objdir)/,util/hash.o $(addprefix recording/,chunk.o profile.o stream.o writer.o)): \
-	private size-cflags += -O2
-endif
-
 all: $(objdir)/oprof
 
 record-srcs := main.c
@@ -64,8 +55,7 @@ links := $(record-links) $(call if-report,$(report-links))
 objs := $(srcs:%.c=$(objdir)/%.o)
 pages := $(patsubst $(srcdir)/%.rst,$(objdir)/%.1,$(wildcard $(srcdir)/Documentation/*.rst))
 
-compile = $(CC) $(oprof-cppflags) $(CPPFLAGS) $(oprof-cflags) $(CFLAGS) $(size-cflags) \
-	$(EXTRA_CFLAGS)
+compile = $(CC) $(oprof-cppflags) $(CPPFLAGS) $(oprof-cflags) $(CFLAGS) $(EXTRA_CFLAGS)
 link = $(CC) $(CFLAGS) $(EXTRA_CFLAGS) $(oprof-ldflags) $(LDFLAGS)
 
 $(objdir)/oprof: $(objs)
