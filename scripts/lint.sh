@@ -109,7 +109,7 @@ exec 7>"$STAGE.lock"
 flock 7
 
 KERNEL_CODE="^(drivers|include|$SELFTESTS/modules)/"
-HOST_PROGRAMS='^drivers/oprof/tablegen/'
+HOST_PROGRAMS='^drivers/oprof/catalog/(tablegen/|libc\.h)'
 # Advice to use what only the kernel has.
 NOT_IN_USER_SPACE=PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,VOLATILE,STRCPY,STRNCPY
 NOT_IN_USER_SPACE+=,SSCANF_TO_KSTRTO,CAMELCASE,PREFER_FALLTHROUGH,ARRAY_SIZE,BIT_MACRO,NEW_TYPEDEFS

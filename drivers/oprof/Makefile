@@ -4,11 +4,17 @@ obj-$(CONFIG_OPROF) += oprof.o
 # The second is where the uapi header is when building outside a kernel tree.
 ccflags-y += -I$(src) -I$(src)/../../include/uapi
 
-oprof-y := timer.o sample.o mapping.o backtrace.o snapshot.o table.o arch/unwind.o
-oprof-y += main.o run.o privilege.o source.o event.o sampler.o filter.o
-oprof-y += worker.o store.o image.o label.o build_id.o symbol.o ring.o stats.o
-oprof-y += fs.o fs_file.o fs_control.o fs_counters.o settings.o error_log.o buffer.o view.o \
-	   text.o summary.o sysfs.o debugfs.o
-oprof-$(CONFIG_PERF_EVENTS) += pmu.o
+oprof-y := main.o
+oprof-y += $(addprefix fs/, buffer.o control.o counters.o debugfs.o file.o filter.o instances.o \
+			    settings.o summary.o super.o sysfs.o text.o tree.o view.o)
+oprof-y += $(addprefix session/, holders.o hotplug.o privilege.o reader.o run.o session.o \
+				 settings.o sources.o worker.o)
+oprof-y += $(addprefix source/, cpu_events.o identify.o source.o timer.o)
+oprof-$(CONFIG_PERF_EVENTS) += source/counter.o
+oprof-y += $(addprefix store/, backlog.o build_id.o event.o feed.o held.o inspect.o label.o \
+			       merge.o names.o rows.o store.o stream.o symbol.o)
+oprof-y += $(addprefix sample/, filter.o image.o mapping.o sample.o sampler.o snapshot.o table.o \
+				unwind/backtrace.o unwind/kernel.o)
+oprof-y += $(addprefix base/, error_log.o stats.o work.o)
 
 include $(dir $(lastword $(MAKEFILE_LIST)))Makefile.events

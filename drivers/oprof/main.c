@@ -1,65 +1,61 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "cpus.h"
-#include "debugfs.h"
-#include "filter.h"
-#include "fs.h"
-#include "run.h"
-#include "settings.h"
-#include "stats.h"
-#include "store.h"
-#include "sysfs.h"
-#include "worker.h"
+#include "base/work.h"
+#include "fs/debugfs.h"
+#include "fs/super.h"
+#include "fs/sysfs.h"
+#include "session/hotplug.h"
+#include "session/session.h"
+#include "source/cpu_events.h"
 
 static int __init oprof_init(void)
 {
 	int err;
 
-	oprof_settings_init();
-	err = oprof_cpus_init();
+	err = oprof_cpu_events_init();
 	if (err)
 		return err;
-	err = oprof_stats_init();
+	err = oprof_work_init();
 	if (err)
-		goto exit_cpus;
-	err = oprof_worker_init();
+		goto exit_cpu_events;
+	err = oprof_hotplug_init();
 	if (err)
-		goto exit_stats;
+		goto exit_work;
+	err = oprof_sessions_init();
+	if (err)
+		goto exit_hotplug;
 	err = oprof_sysfs_init();
 	if (err)
-		goto exit_worker;
-	oprof_run_init();
+		goto exit_sessions;
 	err = oprof_fs_init();
 	if (err)
-		goto exit_run;
+		goto exit_sysfs;
 	oprof_debugfs_init();
 	return 0;
 
-exit_run:
-	oprof_run_exit();
+exit_sysfs:
 	oprof_sysfs_exit();
-exit_worker:
-	oprof_worker_exit();
-exit_stats:
-	oprof_stats_exit();
-exit_cpus:
-	oprof_cpus_exit();
+exit_sessions:
+	oprof_sessions_exit();
+exit_hotplug:
+	oprof_hotplug_exit();
+exit_work:
+	oprof_work_exit();
+exit_cpu_events:
+	oprof_cpu_events_exit();
 	return err;
 }
 
-/* A run outlives the last unmount, so one may still be going on here. */
 static void __exit oprof_exit(void)
 {
 	oprof_debugfs_exit();
 	oprof_fs_exit();
-	oprof_run_exit();
 	oprof_sysfs_exit();
-	oprof_worker_exit();
-	oprof_store_exit();
-	oprof_filter_clear();
-	oprof_stats_exit();
-	oprof_cpus_exit();
+	oprof_sessions_exit();
+	oprof_hotplug_exit();
+	oprof_work_exit();
+	oprof_cpu_events_exit();
 }
 
 module_init(oprof_init);

@@ -19,7 +19,7 @@
 
 #else
 
-#include "../tablegen/libc.h"
+#include "libc.h"
 
 #endif /* __KERNEL__ */
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * The records in oprofilefs's "buffer" file, and its one ioctl.
+ * The records in oprofilefs's "buffer" file, and its ioctls.
  * Documentation/oprof/buffer.rst describes the stream as a whole.
  *
  * Every record is a multiple of 8 bytes long, in the kernel's byte order, and
@@ -246,5 +246,13 @@ struct oprof_snapshot_record {
  * a read-only, close-on-exec descriptor. ESTALE: the driver has let go of it.
  */
 #define OPROF_IOC_OPEN_IMAGE	_IOW('o', 0xf0, __u64)
+
+/*
+ * Borrow a stopped session. If the file is closed before the session is given
+ * back, as when its reader is killed, the session is reset and gets back the
+ * settings that it has now. Giving it back changes neither.
+ */
+#define OPROF_IOC_BORROW	_IO('o', 0xf1)
+#define OPROF_IOC_GIVE_BACK	_IO('o', 0xf2)
 
 #endif /* _UAPI_LINUX_OPROF_H */

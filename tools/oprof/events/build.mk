@@ -15,7 +15,7 @@ driver-dir := $(srctree)/drivers/oprof
 tables-dir := $(firstword $(wildcard $(driver-dir)/events) $(srctree)/events)
 table-files := $(wildcard $(tables-dir)/*/*/*)
 table-names := $(patsubst $(tables-dir)/%/events,%,$(sort $(filter %/events,$(table-files))))
-shared-srcs := $(filter-out %/main.c,$(wildcard $(driver-dir)/catalog/*.c $(driver-dir)/tablegen/*.c))
+shared-srcs := $(filter-out %/main.c,$(wildcard $(driver-dir)/catalog/*.c $(driver-dir)/catalog/tablegen/*.c))
 events-out := $(objdir)/events/.built
 events-objs := $(shared-srcs:$(driver-dir)/%.c=$(events-out)/%.o) $(events-out)/tables.o
 
@@ -32,7 +32,7 @@ $(events-out)/tables.o: $(events-out)/tables.c $(objdir)/.flags
 	$(call say,CC,tables.o)
 	$(Q)$(compile) -g0 -c -o $@ $<
 
-$(events-out)/mktables: $(wildcard $(driver-dir)/tablegen/*.[ch] $(driver-dir)/catalog/*.h)
+$(events-out)/mktables: $(wildcard $(driver-dir)/catalog/tablegen/*.[ch] $(driver-dir)/catalog/*.h)
 	$(call say,HOSTCC,mktables)
 	@mkdir -p $(@D)
 	$(Q)$(HOSTCC) -o $@ $(filter %.c,$^)

@@ -2,7 +2,7 @@
 #include <strings.h>
 
 #include "events/tables.h"
-#include "tablegen/load.h"
+#include "catalog/tablegen/load.h"
 #include "util/error.h"
 #include "util/options.h"
 

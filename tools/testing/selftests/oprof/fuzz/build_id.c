@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "build_id.h"
+#include "store/build_id.h"
 
 /* The header, and for each of 64 segments its own header, 32 notes and an ID. */
 #define READS_MAX (1 + 64 * (1 + 32 + 1))

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-build_id-sources := drivers/oprof/build_id.c
+build_id-sources := drivers/oprof/store/build_id.c

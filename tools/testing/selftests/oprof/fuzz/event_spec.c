@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "catalog/catalog.h"
-#include "tablegen/load.h"
+#include "catalog/tablegen/load.h"
 
 #ifndef EVENTS_DIR
 #define EVENTS_DIR "events"

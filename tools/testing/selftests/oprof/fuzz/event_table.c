@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "catalog/catalog.h"
-#include "tablegen/load.h"
+#include "catalog/tablegen/load.h"
 
 #define EVENTS_TRIED 16
 

@@ -6,7 +6,7 @@
 #include "kselftest_harness.h"
 
 #include "catalog/catalog.h"
-#include "tablegen/load.h"
+#include "catalog/tablegen/load.h"
 
 #define TABLES_MAX		256
 #define RESIDENT_MAX		(150UL << 10)

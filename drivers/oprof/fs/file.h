@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The files of a session, each described by a struct oprof_file. */
+#ifndef _OPROF_FS_FILE_H
+#define _OPROF_FS_FILE_H
+
+#include <linux/fs.h>
+#include <linux/seq_file.h>
+
+#include "session/session.h"
+
+struct oprof_view_type;
+
+/* The index of a file that belongs to no counter or CPU. */
+#define OPROF_NO_INDEX	UINT_MAX
+
+/**
+ * struct oprof_node - what an inode stands for; its i_private
+ * @session: whose it is; the node has a reference
+ * @file: its kind, or NULL for the session's directory
+ * @index: the counter or CPU that it is for
+ * @stat: for a file of stats/, which
+ */
+struct oprof_node {
+	struct oprof_session *session;
+	const struct oprof_file *file;
+	unsigned int index;
+	enum oprof_stat stat;
+};
+
+/**
+ * struct oprof_file - a kind of file; arrays of them end with an empty one
+ * @name: its name
+ * @show: print it, under the session's lock
+ * @store: take a write, trimmed and not empty, under the session's lock. On
+ *	failure, change nothing and say why.
+ * @fops: for a file that does its own reading instead
+ * @command: it can be written during a run, unlike a setting
+ * @any_text: an empty line will do
+ * @public: reading it takes no privilege
+ * @view: for a text file, what it makes of the store
+ * @offset: for a number, where it is in &struct oprof_settings
+ * @size: its width
+ * @stride: how far on that of the next counter is
+ * @min: its least value
+ * @max: its greatest
+ */
+struct oprof_file {
+	const char *name;
+	void (*show)(struct seq_file *m, const struct oprof_node *node);
+	int (*store)(const struct oprof_node *node, char *text, struct oprof_why *why);
+	const struct file_operations *fops;
+	bool command;
+	bool any_text;
+	bool public;
+
+	union {
+		const struct oprof_view_type *view;
+		struct {
+			size_t offset;
+			u16 size;
+			u16 stride;
+			u32 min;
+			u64 max;
+		};
+	};
+};
+
+#define OPROF_NUMBER_FILE(file_name, member, step, least, greatest) {	\
+	.name = file_name,						\
+	.show = oprof_number_show,					\
+	.store = oprof_number_store,					\
+	.offset = offsetof(struct oprof_settings, member),		\
+	.size = sizeof_field(struct oprof_settings, member),		\
+	.stride = step,							\
+	.min = least,							\
+	.max = greatest,						\
+}
+
+extern const struct oprof_file oprof_control_files[];
+extern const struct oprof_file oprof_counter_files[];
+extern const struct oprof_file oprof_filter_files[];
+extern const struct oprof_file oprof_settings_files[];
+extern const struct oprof_file oprof_stat_file;
+
+/* For the files that have a show() or a store(). */
+extern const struct file_operations oprof_file_fops;
+
+static inline const struct oprof_node *oprof_node_of(const struct file *file)
+{
+	return file_inode(file)->i_private;
+}
+
+/* Every open() of a session's file starts with the one, and every release ends with the other. */
+int oprof_file_enter(struct file *file);
+void oprof_file_leave(struct file *file);
+
+/* Log @why, if it says anything, under @dentry's name in @session. Return @err. */
+int oprof_refuse(struct oprof_session *session, const struct dentry *dentry, int err,
+		 struct oprof_why *why);
+
+int oprof_parse_number(const char *text, u64 min, u64 max, u64 *value, struct oprof_why *why);
+void oprof_number_show(struct seq_file *m, const struct oprof_node *node);
+int oprof_number_store(const struct oprof_node *node, char *text, struct oprof_why *why);
+
+#endif /* _OPROF_FS_FILE_H */

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sizes.h>
+
+#include "fs/file.h"
+
+static const struct {
+	const char *word;
+	u8 flags;
+} separations[] = {
+	{ "none", 0 },
+	{ "thread", OPROF_SAMPLE_THREAD },
+	{ "cpu", OPROF_SAMPLE_CPU },
+	{ "thread,cpu", OPROF_SAMPLE_THREAD | OPROF_SAMPLE_CPU },
+	{ "all", OPROF_SAMPLE_THREAD | OPROF_SAMPLE_CPU },
+};
+
+static void separate_show(struct seq_file *m, const struct oprof_node *node)
+{
+	unsigned int i = 0;
+
+	while (separations[i].flags != node->session->settings.sampling.separate)
+		i++;
+	seq_printf(m, "%s\n", separations[i].word);
+}
+
+static int separate_store(const struct oprof_node *node, char *text, struct oprof_why *why)
+{
+	unsigned int i;
+	char *word;
+	u8 flags = 0;
+
+	while ((word = strsep(&text, ","))) {
+		word = strim(word);
+		for (i = 0; i < ARRAY_SIZE(separations); i++)
+			if (!strcmp(word, separations[i].word))
+				break;
+		if (i == ARRAY_SIZE(separations))
+			return oprof_fail(why, -EINVAL,
+					  "\"%.40s\" cannot be separated: write none, thread, cpu or all",
+					  word);
+		flags |= separations[i].flags;
+	}
+	node->session->settings.sampling.separate = flags;
+	return 0;
+}
+
+#define SETTING(name, member, max) OPROF_NUMBER_FILE(name, member, 0, 0, max)
+
+const struct oprof_file oprof_settings_files[] = {
+	SETTING("backtrace_depth", sampling.backtrace_depth, OPROF_DEPTH_MAX),
+	SETTING("user_stack_size", sampling.user_stack_size, OPROF_USER_STACK_MAX),
+	SETTING("cpu_buffer_size", sampling.cpu_buffer_size, SZ_4M),
+	SETTING("buffer_size", buffer_size, SZ_128M),
+	SETTING("buffer_watershed", buffer_watershed, SZ_128M),
+	{ .name = "separate", .show = separate_show, .store = separate_store },
+	{}
+};

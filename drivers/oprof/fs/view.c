@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "fs/file.h"
+#include "fs/view.h"
+#include "session/run.h"
+#include "store/rows.h"
+
+static int copy_totals(struct oprof_view *view, const struct oprof_store *store)
+{
+	struct oprof_event *event;
+	unsigned int id;
+
+	for (id = 0; (event = oprof_next_event(store->events.by_id, &id));) {
+		if (event->blank)
+			continue;
+		view->events[event->id] = kmemdup(event, sizeof(*event), GFP_KERNEL);
+		if (!view->events[event->id])
+			return -ENOMEM;
+		view->nr_events++;
+	}
+	for (id = 0; id < OPROF_NR_PUBLIC_STATS; id++)
+		view->stats[id] = oprof_store_stat(store, id);
+	return 0;
+}
+
+static int copy_rows(struct oprof_view *view, const struct oprof_store *store)
+{
+	const struct oprof_view_type *type = view->type;
+	u64 size = (u64)oprof_rows_used(store) * type->passes;
+	struct oprof_row *row, *copy = (void *)view->scratch_row;
+	unsigned int pass;
+
+	if (oprof_table_init(&view->table, OPROF_TABLE_START + min_t(u64, size, SZ_1G + SZ_1M),
+			     NUMA_NO_NODE))
+		return -ENOMEM;
+
+	oprof_for_each_row(row, store) {
+		for (pass = 0; pass < type->passes; pass++) {
+			memcpy(view->scratch_row, row, row->size);
+			if (type->project(view, copy, pass) &&
+			    !oprof_table_add(&view->table, &copy->key, copy->frames, copy->samples,
+					     copy->weight, OPROF_TABLE_START))
+				return -ENOMEM;
+		}
+		cond_resched();
+	}
+	return 0;
+}
+
+/* List the rows, and the images that they refer to. */
+static int index_rows(struct oprof_view *view)
+{
+	struct oprof_row *row;
+
+	view->rows = kvmalloc_array(view->table.used / OPROF_ROW_SIZE(1), sizeof(*view->rows),
+				    GFP_KERNEL);
+	if (!view->rows)
+		return -ENOMEM;
+
+	for (row = oprof_table_first(&view->table); row;
+	     row = oprof_table_next(&view->table, row)) {
+		view->rows[view->nr_rows++] = row;
+		oprof_mark_frames(view->images, row->frames, row->key.field.depth);
+	}
+	return 0;
+}
+
+/* The items are the head, each row, and the end. */
+static void *view_start(struct seq_file *m, loff_t *position)
+{
+	const struct oprof_view *view = m->private;
+
+	return *position <= (view->type->show_row ? view->nr_rows + 1 : 0) ? position : NULL;
+}
+
+static void *view_next(struct seq_file *m, void *item, loff_t *position)
+{
+	++*position;
+	return view_start(m, position);
+}
+
+static void view_stop(struct seq_file *m, void *item)
+{
+}
+
+static int view_show(struct seq_file *m, void *item)
+{
+	const struct oprof_view *view = m->private;
+	loff_t position = *(loff_t *)item;
+
+	if (!position)
+		view->type->show_head(m, view);
+	else if (position <= view->nr_rows)
+		view->type->show_row(m, view, view->rows[position - 1]);
+	else
+		view->type->show_end(m, view);
+	return 0;
+}
+
+static int view_release(struct inode *inode, struct file *file)
+{
+	struct oprof_view *view = ((struct seq_file *)file->private_data)->private;
+	struct oprof_store *store = &oprof_node_of(file)->session->store;
+	unsigned int id;
+
+	if (view->names) {
+		mutex_lock(&store->lock);
+		oprof_names_unpin(view->names, view->images);
+		mutex_unlock(&store->lock);
+	}
+	oprof_file_leave(file);
+
+	for (id = 0; id < OPROF_EVENTS_MAX; id++)
+		kfree(view->events[id]);
+	oprof_table_destroy(&view->table);
+	kvfree(view->rows);
+	return seq_release_private(inode, file);
+}
+
+static int view_open(struct inode *inode, struct file *file)
+{
+	static const struct seq_operations operations = {
+		.start = view_start,
+		.next = view_next,
+		.stop = view_stop,
+		.show = view_show,
+	};
+	struct oprof_session *session = oprof_node_of(file)->session;
+	struct oprof_store *store = &session->store;
+	struct oprof_view *view;
+	int err = oprof_file_enter(file);
+
+	if (err)
+		return err;
+	view = __seq_open_private(file, &operations, sizeof(*view));
+	if (!view) {
+		oprof_file_leave(file);
+		return -ENOMEM;
+	}
+	view->type = oprof_node_of(file)->file->view;
+
+	mutex_lock(&session->lock);
+	oprof_run_harvest(session);
+	view->backtrace_depth = session->settings.sampling.backtrace_depth;
+	mutex_lock(&store->lock);
+	oprof_store_flush(store);
+	view->names = store->names;
+	err = copy_totals(view, store) ?: copy_rows(view, store) ?: index_rows(view);
+	if (view->names)
+		oprof_names_pin(view->names, view->images);
+	mutex_unlock(&store->lock);
+	mutex_unlock(&session->lock);
+
+	if (err)
+		view_release(inode, file);
+	else
+		sort(view->rows, view->nr_rows, sizeof(*view->rows), view->type->compare, NULL);
+	return err;
+}
+
+const struct file_operations oprof_view_fops = {
+	.owner = THIS_MODULE,
+	.open = view_open,
+	.release = view_release,
+	.read = seq_read,
+	.llseek = seq_lseek,
+};

@@ -1,0 +1,321 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/hardirq.h>
+#include <linux/sched/task_stack.h>
+
+#include "sample/sample.h"
+#include "sample/snapshot.h"
+#include "sample/unwind/backtrace.h"
+
+static __always_inline struct oprof_context *this_context(struct oprof_sampler *sampler)
+{
+	return in_nmi() ? &sampler->nmi : &sampler->irq;
+}
+
+static noinline void commit_past_limit(struct oprof_sampler *sampler, struct oprof_batch *batch,
+				       const struct oprof_sample *sample)
+{
+	if (batch->table.limit < batch->table.size) {
+		batch->table.limit = batch->table.size;
+		oprof_bell_ring(sampler->flush);
+		if (oprof_table_add(&batch->table, &sample->key, sample->frames, 1, sample->weight,
+				    OPROF_TABLE_START))
+			return;
+	}
+	batch->stats[OPROF_STAT_LOST_OVERFLOW]++;
+}
+
+static __always_inline void commit(struct oprof_sampler *sampler, struct oprof_batch *batch,
+				   const struct oprof_sample *sample)
+{
+	if (unlikely(!oprof_table_add(&batch->table, &sample->key, sample->frames, 1,
+				      sample->weight, OPROF_TABLE_START)))
+		commit_past_limit(sampler, batch, sample);
+}
+
+/* End @sample with a user frame that has no name, and count the @cause. */
+static void add_unknown(const struct oprof_sampler *sampler, struct oprof_batch *batch,
+			struct oprof_sample *sample, enum oprof_stat cause)
+{
+	struct oprof_sample_key *key = &sample->key.field;
+
+	if (!key->depth)
+		batch->stats[cause]++;
+	sample->frames[key->depth++] = OPROF_FRAME_UNKNOWN;
+	if (sampler->sampling.backtrace_depth)
+		key->flags |= OPROF_SAMPLE_TRUNCATED;
+}
+
+static enum oprof_stat cause_of(int err)
+{
+	switch (err) {
+	case -ENOENT:
+		return OPROF_STAT_UNRESOLVED_NO_MAPPING;
+	case -ENOSPC:
+		return OPROF_STAT_UNRESOLVED_IMAGES_FULL;
+	default:
+		return OPROF_STAT_UNRESOLVED_BUSY;
+	}
+}
+
+/* Return 0, 1 if the sample has left as a snapshot, or -EAGAIN. */
+static __always_inline int add_user_callers(struct oprof_sampler *sampler,
+					    struct oprof_context *context,
+					    struct oprof_lookup *lookup,
+					    struct oprof_sample *sample, struct pt_regs *regs)
+{
+	int err = -EBUSY;
+
+	if (regs && sampler->snapshots) {
+		err = oprof_snapshot_take(sampler, lookup, sample, regs);
+		if (!err)
+			return 1;
+	} else if (regs) {
+		err = oprof_backtrace_user(context, lookup, sample, regs,
+					   sampler->sampling.backtrace_depth);
+	}
+
+	if (err == -EAGAIN)
+		return err;
+	if (err)
+		sample->key.field.flags |= OPROF_SAMPLE_TRUNCATED;
+	return 0;
+}
+
+/*
+ * Add the user frames from @pc up, and commit @sample. Without @regs there is no
+ * going beyond @pc. Return false, with @sample as it was, if NMI cannot do it.
+ */
+static __always_inline bool finish(struct oprof_sampler *sampler, struct oprof_context *context,
+				   struct oprof_sample *sample, unsigned long pc,
+				   struct pt_regs *regs, bool may_lock)
+{
+	struct oprof_sample_key *key = &sample->key.field;
+	struct oprof_batch *batch = context->batch;
+	unsigned int kernel_depth = key->depth;
+	const struct oprof_range *range;
+	struct oprof_lookup lookup;
+	int ret = 0;
+
+	oprof_lookup_begin(&lookup, sampler->images, context->spaces, batch->stats, may_lock);
+	range = oprof_lookup_range(&lookup, pc);
+	if (!IS_ERR(range)) {
+		sample->frames[key->depth++] = pc + range->bias;
+		if (sampler->sampling.backtrace_depth)
+			ret = add_user_callers(sampler, context, &lookup, sample, regs);
+	} else if (PTR_ERR(range) == -EAGAIN) {
+		ret = -EAGAIN;
+	} else {
+		add_unknown(sampler, batch, sample, cause_of(PTR_ERR(range)));
+	}
+	oprof_lookup_end(&lookup);
+
+	if (ret < 0) {
+		key->depth = kernel_depth;
+		return false;
+	}
+	/* A snapshot is counted when the worker finds it, so that a reset sees all or nothing. */
+	if (ret)
+		batch->stats[OPROF_STAT_RECEIVED]--;
+	else
+		commit(sampler, batch, sample);
+	return true;
+}
+
+/* Context: NMI. */
+static noinline void defer(struct oprof_sampler *sampler, struct oprof_sample *sample,
+			   struct pt_regs *regs)
+{
+	struct oprof_batch *batch = sampler->nmi.batch;
+	unsigned int head = sampler->deferred_head;
+	struct oprof_deferred *deferred = &sampler->deferred[head % OPROF_DEFERRED_MAX];
+
+	if (head - READ_ONCE(sampler->deferred_tail) == OPROF_DEFERRED_MAX) {
+		add_unknown(sampler, batch, sample, OPROF_STAT_UNRESOLVED_BUSY);
+		commit(sampler, batch, sample);
+		return;
+	}
+
+	deferred->task = oprof_current_id();
+	deferred->pc = instruction_pointer(regs);
+	deferred->sp = user_stack_pointer(regs);
+	deferred->sample.key = sample->key;
+	deferred->sample.weight = sample->weight;
+	memcpy(deferred->sample.frames, sample->frames, sample->key.field.depth * sizeof(u64));
+	WRITE_ONCE(sampler->deferred_head, head + 1);
+
+	/* It is counted in the batch that it ends up in. */
+	batch->stats[OPROF_STAT_RECEIVED]--;
+	irq_work_queue(&sampler->finish);
+}
+
+/**
+ * oprof_sample_finish_deferred() - add the user frames that the NMI could not
+ * @sampler: this CPU's
+ *
+ * Context: Hard IRQ.
+ */
+void oprof_sample_finish_deferred(struct oprof_sampler *sampler)
+{
+	unsigned int head = READ_ONCE(sampler->deferred_head);
+	struct oprof_batch *batch = sampler->irq.batch;
+	struct pt_regs *regs = task_pt_regs(current);
+	struct oprof_deferred *deferred;
+	unsigned int tail;
+
+	/* The other side is this CPU's NMI, so only the compiler can reorder. */
+	barrier();
+	for (tail = sampler->deferred_tail; tail != head; tail++) {
+		deferred = &sampler->deferred[tail % OPROF_DEFERRED_MAX];
+		batch->stats[OPROF_STAT_RECEIVED]++;
+		batch->stats[OPROF_STAT_PATH_DEFERRED]++;
+
+		if (oprof_is_current(&deferred->task)) {
+			/* If it has called or returned since, its stack is another. */
+			finish(sampler, &sampler->irq, &deferred->sample, deferred->pc,
+			       user_stack_pointer(regs) == deferred->sp ? regs : NULL, true);
+		} else {
+			add_unknown(sampler, batch, &deferred->sample,
+				    OPROF_STAT_UNRESOLVED_TASK_GONE);
+			commit(sampler, batch, &deferred->sample);
+		}
+	}
+	barrier();
+	WRITE_ONCE(sampler->deferred_tail, tail);
+}
+
+/* Where the current task entered the kernel, if its memory is still that program's. */
+static struct pt_regs *entry_regs(void)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+
+	if (!current->mm || current->flags & OPROF_PF_NO_USER_MODE || current->in_execve)
+		return NULL;
+	return user_mode(regs) ? regs : NULL;
+}
+
+/* Add the kernel frames. Return where the stack goes on in user mode, if it does. */
+static struct pt_regs *add_kernel_frames(struct oprof_context *context,
+					 struct oprof_sample *sample, struct pt_regs *regs,
+					 unsigned int depth)
+{
+	struct oprof_sample_key *key = &sample->key.field;
+	struct pt_regs *user_regs;
+
+	sample->frames[key->depth++] = oprof_kernel_frame(instruction_pointer(regs));
+	if (!depth)
+		return NULL;
+
+	user_regs = entry_regs();
+	/* Callers after a gap would look like the callers of the last frame found. */
+	if (!oprof_backtrace_kernel(context, sample, regs, depth) ||
+	    (user_regs && key->depth == depth)) {
+		key->flags |= OPROF_SAMPLE_TRUNCATED;
+		return NULL;
+	}
+	return user_regs;
+}
+
+/**
+ * oprof_sample_take() - record that an event interrupted @regs
+ * @inlet: an open one of this CPU's
+ * @regs: the interrupted context
+ * @weight: the events that this sample stands for
+ *
+ * Context: Interrupts off, NMI included.
+ */
+void oprof_sample_take(const struct oprof_inlet *inlet, struct pt_regs *regs, u64 weight)
+{
+	struct oprof_sampler *sampler = inlet->sampler;
+	struct oprof_context *context = this_context(sampler);
+	struct oprof_sample *sample = &context->sample;
+	struct oprof_batch *batch = context->batch;
+	bool user = user_mode(regs);
+
+	/* Skid carried a user-mode event into the kernel: charge it to the way in. */
+	if (unlikely(!user && !inlet->wanted[false]) && inlet->skids && entry_regs()) {
+		regs = task_pt_regs(current);
+		user = true;
+	}
+	if (!inlet->wanted[user] ||
+	    (inlet->filtered && !oprof_filter_admits(&sampler->sampling.filter, &batch->verdicts))) {
+		oprof_batch_drop(batch, OPROF_STAT_FILTERED);
+		return;
+	}
+
+	batch->stats[OPROF_STAT_RECEIVED]++;
+	oprof_sample_start_key(&sample->key, inlet, user);
+	sample->key.field.depth = 0;
+	sample->weight = weight;
+	if (sample->key.field.flags & OPROF_SAMPLE_THREAD) {
+		sample->key.field.pid = current->tgid;
+		sample->key.field.tid = current->pid;
+	}
+
+	if (!user) {
+		regs = add_kernel_frames(context, sample, regs, sampler->sampling.backtrace_depth);
+	} else if (unlikely(!current->mm)) {
+		/* A precise record can be delivered after its task has let go of its memory. */
+		add_unknown(sampler, batch, sample, OPROF_STAT_UNRESOLVED_TASK_GONE);
+		regs = NULL;
+	}
+
+	if (!regs)
+		commit(sampler, batch, sample);
+	else if (!finish(sampler, context, sample, instruction_pointer(regs), regs,
+			 !in_nmi() && !inlet->in_scheduler))
+		defer(sampler, sample, regs);
+}
+
+/**
+ * oprof_sample_drop() - account for a sample that is not recorded
+ * @inlet: an open one of this CPU's
+ * @cause: why not
+ *
+ * Context: Interrupts off, NMI included.
+ */
+void oprof_sample_drop(const struct oprof_inlet *inlet, enum oprof_stat cause)
+{
+	oprof_batch_drop(this_context(inlet->sampler)->batch, cause);
+}
+
+/**
+ * oprof_inlet_open() - let samples in
+ * @inlet: has its @wanted, @skids and @in_scheduler set
+ * @sampler: this CPU's
+ * @event: the id to keep them under
+ *
+ * Opening it on its own CPU spares every sample a barrier.
+ *
+ * Context: Hard IRQ.
+ */
+void oprof_inlet_open(struct oprof_inlet *inlet, struct oprof_sampler *sampler, unsigned int event)
+{
+	const struct oprof_sampling *sampling = &sampler->sampling;
+	bool plain = !sampling->backtrace_depth && !(sampling->separate & OPROF_SAMPLE_THREAD);
+	union oprof_key key = {
+		.field = {
+			.event = event,
+			.flags = sampling->separate,
+			.depth = 1,
+			.cpu = sampling->separate & OPROF_SAMPLE_CPU ? sampler->cpu : 0,
+		},
+	};
+
+	inlet->sampler = sampler;
+	inlet->tag = key.word[2];
+	key.field.flags |= OPROF_SAMPLE_IDLE;
+	inlet->idle_tag = key.word[2];
+	inlet->filtered = sampling->filter.process || sampling->filter.cgroup;
+
+	/* The other side is this CPU's NMI, so only the compiler can reorder. */
+	barrier();
+	WRITE_ONCE(inlet->plain[false], plain && inlet->wanted[false]);
+	WRITE_ONCE(inlet->plain[true], plain && inlet->wanted[true]);
+}
+
+/* After this, oprof_sample_try_plain() takes no more. */
+void oprof_inlet_close(struct oprof_inlet *inlet)
+{
+	WRITE_ONCE(inlet->plain[false], false);
+	WRITE_ONCE(inlet->plain[true], false);
+}

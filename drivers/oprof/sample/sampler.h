@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A sampler is all that one CPU needs to take the samples of one run.
+ *
+ * An NMI can interrupt anything, so it has a context of its own. All other
+ * samples are taken with interrupts off and share the second context. Neither
+ * needs a lock or an atomic operation, and no other CPU writes to them.
+ *
+ * The worker collects a context's batch by swapping in a spare one, from an
+ * interrupt on that CPU. That cannot land inside a sample, so afterwards the
+ * worker has the old batch to itself.
+ */
+#ifndef _OPROF_SAMPLE_SAMPLER_H
+#define _OPROF_SAMPLE_SAMPLER_H
+
+#include <linux/irq_work.h>
+
+#include "base/stats.h"
+#include "base/work.h"
+#include "sample/filter.h"
+#include "sample/mapping.h"
+#include "sample/table.h"
+#include "sample/unwind/arch.h"
+
+#define OPROF_DEFERRED_MAX	8
+#define OPROF_WINDOW_SIZE	256
+
+struct oprof_snapshots;
+
+/* The settings that samplers go by. Documentation/oprof/oprofilefs.rst has their meanings. */
+struct oprof_sampling {
+	u32 backtrace_depth;
+	u32 user_stack_size;
+	u32 cpu_buffer_size;
+	u8 separate;	/* OPROF_SAMPLE_THREAD, OPROF_SAMPLE_CPU */
+	struct oprof_filter filter;
+};
+
+static inline bool oprof_takes_snapshots(const struct oprof_sampling *sampling)
+{
+	return sampling->backtrace_depth && sampling->user_stack_size;
+}
+
+/*
+ * Samples, and the statistics that account for exactly these. The table's limit
+ * starts at half its size: reaching that calls the worker, and opens the rest.
+ * The filter's verdicts are here so that each flush expires them.
+ */
+struct oprof_batch {
+	struct oprof_table table;
+	u32 stats[OPROF_NR_STATS];
+	struct oprof_verdicts verdicts;
+};
+
+/* A sample in the making. Its user frames, if any, are added last. */
+struct oprof_sample {
+	union oprof_key key;
+	u64 weight;
+	u64 frames[OPROF_DEPTH_MAX];
+};
+
+/* A sample from NMI whose user frames need a context that can take a lock. */
+struct oprof_deferred {
+	struct oprof_task_id task;
+	unsigned long pc;
+	unsigned long sp;
+	struct oprof_sample sample;
+};
+
+struct oprof_context {
+	struct oprof_batch *batch;
+	struct oprof_space spaces[OPROF_SPACES];
+	struct oprof_sample sample;
+	union {
+		unsigned long trace[OPROF_TRACE_SIZE];
+		u8 window[OPROF_WINDOW_SIZE];
+	};
+};
+
+struct oprof_sampler {
+	unsigned int cpu;
+	struct oprof_sampling sampling;
+	struct oprof_images *images;
+	struct oprof_snapshots *snapshots;	/* NULL unless it takes them */
+	struct oprof_bell *flush;
+
+	struct oprof_context nmi;
+	struct oprof_context irq;
+
+	/* A queue from the NMI to @finish, on the same CPU. */
+	unsigned int deferred_head;
+	unsigned int deferred_tail;
+	struct oprof_deferred deferred[OPROF_DEFERRED_MAX];
+	struct irq_work finish;
+
+	struct oprof_batch *spare;
+	struct oprof_batch batches[3];
+};
+
+/* These need the store's lock. */
+struct oprof_sampler *oprof_sampler_create(unsigned int cpu, const struct oprof_sampling *sampling,
+					   struct oprof_images *images, struct oprof_bell *flush);
+void oprof_sampler_quiesce(struct oprof_sampler *sampler);
+void oprof_sampler_destroy(struct oprof_sampler *sampler);
+size_t oprof_sampler_memory(const struct oprof_sampler *sampler);
+struct oprof_batch *oprof_sampler_collect(struct oprof_sampler *sampler,
+					  struct oprof_context *context);
+void oprof_sampler_forget_images(struct oprof_sampler *sampler);
+void oprof_batch_clear(struct oprof_batch *batch);
+
+#endif /* _OPROF_SAMPLE_SAMPLER_H */

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "session/settings.h"
+
+void oprof_settings_init(struct oprof_settings *settings)
+{
+	unsigned int i;
+
+	for (i = 0; i < OPROF_COUNTERS_MAX; i++)
+		settings->counters[i] = (struct oprof_request)OPROF_REQUEST_INIT;
+	settings->sampling.cpu_buffer_size = SZ_8K;
+	settings->buffer_size = SZ_512K;
+	settings->buffer_watershed = SZ_128K;
+}
+
+void oprof_settings_destroy(struct oprof_settings *settings)
+{
+	oprof_settings_set_process(settings, NULL);
+	oprof_settings_set_cgroup(settings, NULL, NULL);
+}
+
+void oprof_settings_copy_sizes(struct oprof_settings *to, const struct oprof_settings *from)
+{
+	to->sampling.cpu_buffer_size = from->sampling.cpu_buffer_size;
+	to->buffer_size = from->buffer_size;
+	to->buffer_watershed = from->buffer_watershed;
+}
+
+struct oprof_settings *oprof_settings_clone(const struct oprof_settings *settings)
+{
+	struct oprof_settings *clone = kmemdup(settings, sizeof(*settings), GFP_KERNEL);
+
+	if (!clone)
+		return NULL;
+#ifdef CONFIG_CGROUPS
+	if (settings->sampling.filter.cgroup) {
+		clone->cgroup_path = kstrdup(settings->cgroup_path, GFP_KERNEL);
+		if (!clone->cgroup_path) {
+			kfree(clone);
+			return NULL;
+		}
+		cgroup_get(clone->sampling.filter.cgroup);
+	}
+#endif
+	get_pid(clone->sampling.filter.process);
+	return clone;
+}
+
+void oprof_settings_set_process(struct oprof_settings *settings, struct pid *process)
+{
+	put_pid(settings->sampling.filter.process);
+	settings->sampling.filter.process = process;
+}
+
+void oprof_settings_set_cgroup(struct oprof_settings *settings, struct cgroup *cgroup, char *path)
+{
+#ifdef CONFIG_CGROUPS
+	if (settings->sampling.filter.cgroup)
+		cgroup_put(settings->sampling.filter.cgroup);
+#endif
+	kfree(settings->cgroup_path);
+	settings->sampling.filter.cgroup = cgroup;
+	settings->cgroup_path = path;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Sources that are perf events, which is how the PMU is shared with its other users. */
+#ifndef _OPROF_SOURCE_COUNTER_H
+#define _OPROF_SOURCE_COUNTER_H
+
+#include "source/source.h"
+
+#ifdef CONFIG_PERF_EVENTS
+const struct oprof_source_ops *oprof_counter_ops(void);
+bool oprof_counter_permitted(void);
+void oprof_counter_describe(struct seq_file *m, const struct oprof_source *source);
+#else
+static inline const struct oprof_source_ops *oprof_counter_ops(void)
+{
+	return NULL;
+}
+
+static inline bool oprof_counter_permitted(void)
+{
+	return true;
+}
+
+static inline void oprof_counter_describe(struct seq_file *m, const struct oprof_source *source)
+{
+}
+#endif
+
+#endif /* _OPROF_SOURCE_COUNTER_H */

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
+#include <linux/moduleparam.h>
+#include <linux/smp.h>
+
+#include "base/error_log.h"
+#include "source/counter.h"
+#include "source/source.h"
+#include "source/timer.h"
+
+static bool timer;
+module_param(timer, bool, 0644);
+MODULE_PARM_DESC(timer, "Sample by timer, and leave the hardware counters alone");
+
+void oprof_source_init(struct oprof_source *source, struct oprof_store *store, unsigned int cpu)
+{
+	source->store = store;
+	source->cpu = cpu;
+	oprof_timer_init(source);
+}
+
+static int explain(int err, const struct oprof_source *source,
+		   const struct oprof_encoding *encoding, struct oprof_why *why)
+{
+	switch (err) {
+	case -ENOMEM:
+		return err;
+	case -EACCES:
+	case -EPERM:
+		return oprof_fail(why, -EPERM,
+				  "perf does not permit counting %s: check the security policy",
+				  encoding->name);
+	case -EBUSY:
+		return oprof_fail(why, err,
+				  "no counter is free for %s on CPU %u: use fewer events, or stop perf or the NMI watchdog",
+				  encoding->name, source->cpu);
+	default:
+		return oprof_fail(why, -EOPNOTSUPP,
+				  "%s cannot be counted on CPU %u, as %s (error %d): choose another event, or TIMER",
+				  encoding->name, source->cpu,
+				  err == -ENOENT ? "no PMU here has it" :
+				  encoding->precise ? "the PMU cannot sample it precisely" :
+				  "the PMU refuses it", err);
+	}
+}
+
+int oprof_source_open(struct oprof_source *source, const struct oprof_request *request,
+		      const struct oprof_encoding *encoding, bool stacks, struct oprof_why *why)
+{
+	bool hardware = oprof_needs_hardware(encoding);
+	const struct oprof_source_ops *ops =
+		encoding->kind == OPROF_SOURCE_TIMER ? &oprof_timer_ops : oprof_counter_ops();
+	int err;
+
+	if (hardware && READ_ONCE(timer))
+		return oprof_fail(why, -ENXIO,
+				  "%s needs a hardware counter, but the module parameter \"timer\" is set: clear it, or use TIMER",
+				  encoding->name);
+	if (!ops)
+		return oprof_fail(why, -EOPNOTSUPP,
+				  "%s cannot be counted by a kernel without PERF_EVENTS: use TIMER",
+				  encoding->name);
+	/* A precise pc comes with the registers of a later moment. */
+	if (encoding->precise && stacks)
+		return oprof_fail(why, -EINVAL,
+				  "%s is sampled precisely, which gives no true stack: choose another mask, or no stacks",
+				  encoding->name);
+
+	source->inlet.wanted[false] = request->kernel;
+	source->inlet.wanted[true] = request->user;
+	source->inlet.skids = hardware;
+	source->arrival = NULL;
+	err = ops->open(source, request, encoding);
+	if (err)
+		return explain(err, source, encoding, why);
+	source->ops = ops;
+	return 0;
+}
+
+struct arming {
+	struct oprof_source *source;
+	struct oprof_sampler *sampler;
+};
+
+/* Context: Hard IRQ. */
+static void arm_here(void *info)
+{
+	const struct arming *arming = info;
+	struct oprof_source *source = arming->source;
+
+	oprof_inlet_open(&source->inlet, arming->sampler, source->event->id);
+	WRITE_ONCE(source->armed, true);
+	if (source->ops->start)
+		source->ops->start(source);
+}
+
+void oprof_source_arm(struct oprof_source *source, struct oprof_sampler *sampler)
+{
+	struct arming arming = { source, sampler };
+
+	source->ops->prepare(source);
+
+	cpus_read_lock();
+	if (cpu_online(source->cpu))
+		smp_call_function_single(source->cpu, arm_here, &arming, true);
+	cpus_read_unlock();
+}
+
+/* Add what @source has counted since the last time to its event's totals. */
+void oprof_source_harvest(struct oprof_source *source)
+{
+	struct oprof_event *event = source->event;
+	struct oprof_tally now;
+	bool counting;
+
+	if (!source->armed)
+		return;
+	counting = source->ops->read(source, &now);
+
+	mutex_lock(&source->store->lock);
+	event->tally.events += now.events - source->harvested.events;
+	event->tally.enabled += now.enabled - source->harvested.enabled;
+	event->tally.running += now.running - source->harvested.running;
+	event->tally.throttled += now.throttled - source->harvested.throttled;
+	if (!counting)
+		cpumask_set_cpu(source->cpu, &event->not_counting);
+	if (source->counter.silent)
+		cpumask_set_cpu(source->cpu, &event->silent);
+	else
+		cpumask_clear_cpu(source->cpu, &event->silent);
+	if (READ_ONCE(source->arrival))
+		event->source = source->arrival;
+	else if (READ_ONCE(source->weighed) != source->counter.armed_at)
+		event->source = "nmi";
+	mutex_unlock(&source->store->lock);
+
+	source->harvested = now;
+}
+
+/* A software event's handler may go on using @source until an RCU grace period is over. */
+void oprof_source_close(struct oprof_source *source)
+{
+	if (!source->ops)
+		return;
+	oprof_source_harvest(source);
+	oprof_inlet_close(&source->inlet);
+	WRITE_ONCE(source->armed, false);
+	source->ops->close(source);
+	source->ops = NULL;
+}

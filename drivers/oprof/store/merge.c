@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/bitmap.h>
+
+#include "store/backlog.h"
+#include "store/feed.h"
+#include "store/inspect.h"
+#include "store/merge.h"
+#include "store/rows.h"
+
+static void merge_batch(struct oprof_store *store, struct oprof_feed *feed,
+			struct oprof_context *context)
+{
+	struct oprof_batch *batch = oprof_sampler_collect(feed->sampler, context);
+	struct oprof_names *names = store->names;
+	struct oprof_row *row;
+	unsigned int i;
+
+	if (!batch)
+		return;
+
+	/* Only now is every image that the batch refers to certain to be pending. */
+	oprof_inspect_pending(store);
+	for (row = oprof_table_first(&batch->table); row;
+	     row = oprof_table_next(&batch->table, row)) {
+		oprof_name_sample(names, &row->key.field, row->frames, row->samples, feed->stats);
+		oprof_rows_add(store, &row->key, row->frames, row->samples, row->weight,
+			       feed->stats);
+	}
+	for (i = 0; i < OPROF_NR_STATS; i++)
+		feed->stats[i] += batch->stats[i];
+	oprof_batch_clear(batch);
+	cond_resched();
+}
+
+static void merge_snapshots(struct oprof_store *store, unsigned int cpu)
+{
+	u32 end = oprof_backlog_end(store->feeds[cpu].backlog);
+
+	/* As above, for the records before @end. */
+	oprof_inspect_pending(store);
+	oprof_backlog_name(store, store->feeds[cpu].backlog, end);
+}
+
+void oprof_merge_all(struct oprof_store *store)
+{
+	struct oprof_feed *feed;
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &store->sampling) {
+		feed = &store->feeds[cpu];
+		merge_batch(store, feed, &feed->sampler->nmi);
+		merge_batch(store, feed, &feed->sampler->irq);
+		if (feed->backlog)
+			merge_snapshots(store, cpu);
+	}
+	oprof_inspect_pending(store);
+}
+
+static void mark_images(struct oprof_store *store, unsigned long *used)
+{
+	struct oprof_row *row;
+
+	oprof_for_each_row(row, store)
+		oprof_mark_frames(used, row->frames, row->key.field.depth);
+	oprof_backlogs_mark_images(store, used);
+}
+
+/* Without this, a machine that keeps making programs would run out of images. */
+void oprof_recycle_images(struct oprof_store *store)
+{
+	struct oprof_names *names = store->names;
+
+	if (!oprof_images_crowded(&names->labels.images))
+		return;
+
+	bitmap_zero(names->used, OPROF_IMAGES_MAX);
+	bitmap_zero(names->retired, OPROF_IMAGES_MAX);
+	mark_images(store, names->used);
+	oprof_labels_retire(&names->labels, names->used, names->retired);
+
+	oprof_feeds_forget_images(store);
+	oprof_merge_all(store);
+	mark_images(store, names->used);
+	oprof_labels_recycle(&names->labels, names->used, names->retired);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Moving samples from the CPUs into a store, which must have its names. */
+#ifndef _OPROF_STORE_MERGE_H
+#define _OPROF_STORE_MERGE_H
+
+#include "store/store.h"
+
+void oprof_merge_all(struct oprof_store *store);
+void oprof_recycle_images(struct oprof_store *store);
+
+#endif /* _OPROF_STORE_MERGE_H */

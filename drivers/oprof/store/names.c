@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+
+#include "store/names.h"
+
+struct oprof_names *oprof_names_create(struct oprof_bell *bell)
+{
+	struct oprof_names *names = kvzalloc(sizeof(*names), GFP_KERNEL);
+
+	if (!names)
+		return NULL;
+	kref_init(&names->ref);
+	oprof_symbols_init(&names->symbols);
+	if (oprof_labels_init(&names->labels, bell)) {
+		oprof_names_put(names);
+		return NULL;
+	}
+	return names;
+}
+
+static void release(struct kref *ref)
+{
+	struct oprof_names *names = container_of(ref, struct oprof_names, ref);
+
+	oprof_symbols_destroy(&names->symbols);
+	oprof_labels_destroy(&names->labels);
+	kvfree(names);
+}
+
+void oprof_names_put(struct oprof_names *names)
+{
+	kref_put(&names->ref, release);
+}
+
+/* Keep @images from being recycled. */
+void oprof_names_pin(struct oprof_names *names, const unsigned long *images)
+{
+	unsigned int id;
+
+	kref_get(&names->ref);
+	for_each_set_bit(id, images, OPROF_IMAGES_MAX)
+		names->labels.by_id[id].pins++;
+}
+
+void oprof_names_unpin(struct oprof_names *names, const unsigned long *images)
+{
+	unsigned int id;
+
+	for_each_set_bit(id, images, OPROF_IMAGES_MAX)
+		names->labels.by_id[id].pins--;
+	oprof_names_put(names);
+}

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sizes.h>
+
+#include "store/rows.h"
+
+/* Beyond buffer_size, for the rows that samples are folded into. */
+#define FOLD_RESERVE	(OPROF_IMAGES_MAX * OPROF_ROW_SIZE(1))
+
+/* A row becomes a record by having its first word overwritten. */
+static_assert(sizeof(struct oprof_row) == sizeof(struct oprof_samples_record));
+static_assert(offsetof(struct oprof_row, size) == offsetof(struct oprof_record, size));
+static_assert(offsetof(struct oprof_row, key) == offsetof(struct oprof_samples_record, key));
+
+static void drop_taken_rows(struct oprof_store *store)
+{
+	oprof_table_drop_before(&store->table, store->unread);
+	store->unread = OPROF_TABLE_START;
+}
+
+int oprof_rows_resize(struct oprof_store *store, size_t limit)
+{
+	struct oprof_table table;
+	struct oprof_row *row;
+	size_t size;
+
+	limit = max_t(size_t, limit, SZ_2K);
+	size = max_t(size_t, limit + FOLD_RESERVE, OPROF_TABLE_START + oprof_rows_used(store));
+	if (size != store->table.size) {
+		if (oprof_table_init(&table, size, NUMA_NO_NODE))
+			return -ENOMEM;
+		oprof_for_each_row(row, store)
+			oprof_table_add(&table, &row->key, row->frames, row->samples, row->weight,
+					OPROF_TABLE_START);
+		oprof_table_destroy(&store->table);
+		store->table = table;
+		store->unread = OPROF_TABLE_START;
+	}
+	store->table.limit = limit;
+	return 0;
+}
+
+void oprof_rows_discard(struct oprof_store *store)
+{
+	if (!store->table.rows)
+		return;
+	oprof_table_clear(&store->table);
+	store->unread = OPROF_TABLE_START;
+}
+
+void oprof_rows_destroy(struct oprof_store *store)
+{
+	oprof_table_destroy(&store->table);
+	store->unread = 0;
+}
+
+static bool fold(struct oprof_store *store, const union oprof_key *key, u64 leaf, u64 samples,
+		 u64 weight)
+{
+	const union oprof_key folded = {
+		.field = {
+			.comm = "[folded]",
+			.event = key->field.event,
+			.flags = OPROF_SAMPLE_FOLDED | (key->field.flags & OPROF_SAMPLE_IDLE),
+			.depth = 1,
+		},
+	};
+	u64 frame = oprof_frame(OPROF_FRAME_IMAGE(leaf), 0);
+	u32 limit = store->table.limit;
+	bool added;
+
+	store->table.limit = store->table.size;
+	added = oprof_table_add(&store->table, &folded, &frame, samples, weight, store->unread);
+	store->table.limit = limit;
+	return added;
+}
+
+/* Make room, or else fold the samples, or else count them as lost. */
+void oprof_rows_add_when_full(struct oprof_store *store, const union oprof_key *key,
+			      const u64 *frames, u64 samples, u64 weight, u64 *stats)
+{
+	if (store->unread != OPROF_TABLE_START) {
+		drop_taken_rows(store);
+		if (oprof_rows_try_add(store, key, frames, samples, weight, stats))
+			return;
+	}
+
+	if (fold(store, key, frames[0], samples, weight)) {
+		stats[OPROF_STAT_FOLDED] += samples;
+		oprof_count_stored(store, &key->field, samples, weight, stats);
+	} else {
+		stats[OPROF_STAT_LOST_STORE_FULL] += samples;
+	}
+}
+
+/* Take whole rows, until they come to @wanted bytes. */
+size_t oprof_rows_emit(struct oprof_store *store, void *to, size_t wanted)
+{
+	void *start = store->table.rows + store->unread, *end = start;
+	void *enough = start + min_t(size_t, wanted, oprof_rows_used(store));
+	struct oprof_record *record;
+
+	if (enough == start)
+		return 0;
+	/* This spoils their links, which no search follows from a row that is taken. */
+	while (end < enough) {
+		record = end;
+		record->type = OPROF_RECORD_SAMPLES;
+		end += record->size;
+	}
+	memcpy(to, start, end - start);
+	store->unread += end - start;
+	if (!oprof_rows_used(store))
+		drop_taken_rows(store);
+	return end - start;
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The functions of the kernel and its modules that were sampled. An address is
+ * named as soon as it leaves its CPU, because the code there may be replaced, and
+ * so that no address is ever stored or shown.
+ *
+ * All but oprof_symbol_name() need the store's lock.
+ */
+#ifndef _OPROF_STORE_SYMBOL_H
+#define _OPROF_STORE_SYMBOL_H
+
+#include <linux/kallsyms.h>
+#include <linux/maple_tree.h>
+#include <linux/xarray.h>
+
+#include "store/label.h"
+
+/**
+ * struct oprof_symbols - the kernel's functions that one session has sampled
+ * @by_id: all
+ * @by_address: what kallsyms has said, as it takes thousands of instructions to answer
+ * @last_id: ids are given out in order, from 1
+ * @last_announced: the reader has been told of those up to this
+ * @memory: the bytes that they take
+ * @by_name: all
+ * @text: room for an answer from kallsyms
+ */
+struct oprof_symbols {
+	struct xarray by_id;
+	struct maple_tree by_address;
+	u32 last_id;
+	u32 last_announced;
+	size_t memory;
+	DECLARE_HASHTABLE(by_name, 10);
+	char text[KSYM_SYMBOL_LEN];
+};
+
+/* @symbols is zeroed. */
+void oprof_symbols_init(struct oprof_symbols *symbols);
+void oprof_symbols_destroy(struct oprof_symbols *symbols);
+void oprof_symbols_forget_addresses(struct oprof_symbols *symbols);
+
+u64 oprof_symbol_frame(struct oprof_symbols *symbols, struct oprof_labels *labels,
+		       unsigned long address);
+const char *oprof_symbol_name(struct oprof_symbols *symbols, u64 frame);
+
+void oprof_symbols_announce_all(struct oprof_symbols *symbols);
+size_t oprof_symbol_emit(struct oprof_symbols *symbols, void *to);
+
+#endif /* _OPROF_STORE_SYMBOL_H */

@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-/* /sys/kernel/oprof, which identifies the driver without a mount. */
-#ifndef _OPROF_SYSFS_H
-#define _OPROF_SYSFS_H
-
-int oprof_sysfs_init(void);
-void oprof_sysfs_exit(void);
-
-#endif /* _OPROF_SYSFS_H */
