@@ -48,6 +48,8 @@ _oprof_value()
 		_oprof_offer none lib kernel thread cpu all ;;
 	*:--separate)
 		_oprof_offer thread cpu ;;
+	*:--instance)
+		_oprof_offer / new "$(ls /dev/oprofile/instances 2>/dev/null)" ;;
 	*:--cpu-type)
 		_oprof_offer "$(oprof list --cpu-types 2>/dev/null | grep -oE '^[^ ]+/[^ ]+')" ;;
 	record:-p | start:-p | top:-p | *:--pid)

@@ -36,7 +36,7 @@ static int mount_filesystem(void)
 	return mount("nodev", DRIVER_MOUNT, "oprofilefs", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL);
 }
 
-static int refuse(const char *action)
+int driver_refuse(const char *action)
 {
 	if (errno == EPERM || errno == EACCES)
 		return pr_err("cannot %s " DRIVER_MOUNT ": %m; profiling needs root, so try sudo",
@@ -50,21 +50,21 @@ int driver_open(void)
 
 	if (!is_mounted() && mount_filesystem()) {
 		if (errno != ENODEV)
-			return refuse("mount");
+			return driver_refuse("mount");
 		if (module_load())
 			return -1;
 		if (mount_filesystem())
-			return refuse("mount");
+			return driver_refuse("mount");
 	}
 	fs = open(DRIVER_MOUNT, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return fs < 0 ? refuse("open") : fs;
+	return fs < 0 ? driver_refuse("open") : fs;
 }
 
 int driver_unload(void)
 {
 	while (is_mounted())
 		if (umount(DRIVER_MOUNT))
-			return refuse("unmount");
+			return driver_refuse("unmount");
 	return module_unload();
 }
 
@@ -73,7 +73,7 @@ char *driver_read(int fs, const char *file)
 	char *text = read_text_at(fs, file);
 
 	if (!text)
-		pr_err("cannot read " DRIVER_MOUNT "/%s: %m", file);
+		pr_err("cannot read the driver's %s: %m", file);
 	return text;
 }
 
@@ -112,23 +112,29 @@ static const char *find_reason(const char *log, const char *file)
 	return name + 2 + length + strspn(name + 2 + length, ": ");
 }
 
+char *driver_reason(int fs, const char *file)
+{
+	const char *cause = strerror(errno);
+	char *log = read_text_at(fs, "error_log");
+	char *reason = xstrdup((log ? find_reason(log, file) : NULL) ?: cause);
+
+	free(log);
+	return reason;
+}
+
 int driver_write(int fs, const char *file, const char *value)
 {
-	const char *reason;
-	char *log;
-	int cause;
+	char *reason;
 
 	if (!driver_try_write(fs, file, value))
 		return 0;
 
-	cause = errno;
-	log = read_text_at(fs, "error_log");
-	reason = (log ? find_reason(log, file) : NULL) ?: strerror(cause);
+	reason = driver_reason(fs, file);
 	if (!strcmp(file, "enable"))
 		pr_err("cannot start sampling: %s", reason);
 	else
 		pr_err("the driver refuses '%.200s' for %s: %s", value, file, reason);
-	free(log);
+	free(reason);
 	return -1;
 }
 
@@ -166,31 +172,4 @@ char *driver_status(int fs, const char *key)
 			found = xstrdup(value);
 	free(text);
 	return found;
-}
-
-static int report_owner(int fs, const char *key, const char *deed, const char *mend)
-{
-	char *owner = driver_status(fs, key);
-
-	pr_err("the driver is busy: process %s %s; %s", owner ?: "unknown", deed, mend);
-	free(owner);
-	return -1;
-}
-
-int driver_claim(int fs)
-{
-	int buffer = openat(fs, "buffer", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-
-	if (buffer < 0 && errno == EBUSY)
-		return report_owner(fs, "reader", "is reading its samples",
-				    "wait for it, or stop it");
-	if (buffer < 0)
-		return refuse("open the buffer in");
-
-	if (driver_read_number(fs, "enable")) {
-		close(buffer);
-		return report_owner(fs, "started_by", "started a run",
-				    "'echo 0 > " DRIVER_MOUNT "/enable' ends it");
-	}
-	return buffer;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reaching oprofilefs. @fs is always a descriptor of its root. */
+/* Reaching oprofilefs. @fs is a descriptor of a session's directory. */
 #ifndef OPROF_CONTROL_DRIVER_H
 #define OPROF_CONTROL_DRIVER_H
 
@@ -10,9 +10,11 @@
 #define DRIVER_MOUNT "/dev/oprofile"
 
 bool driver_is_loaded(void);
-/* Loads the module and mounts oprofilefs if need be, and returns @fs. */
+/* Loads the module and mounts oprofilefs if need be, and returns the root's @fs. */
 int driver_open(void);
 int driver_unload(void);
+/* Report errno, with its likely mend, as the reason that @action failed on the mount. */
+int driver_refuse(const char *action);
 
 /* The file's text, less its last newline. The caller frees it. */
 char *driver_read(int fs, const char *file);
@@ -22,14 +24,13 @@ u64 driver_read_number(int fs, const char *file);
 int driver_write(int fs, const char *file, const char *value);
 /* Prints nothing, and leaves the cause in errno. */
 int driver_try_write(int fs, const char *file, const char *value);
+/* Why @file has just been refused: from error_log, or else errno. The caller frees it. */
+char *driver_reason(int fs, const char *file);
 unsigned int driver_nr_counters(int fs);
 
 /* Cut the next "key: value" line off @text. Returns the key, or NULL at the end. */
 char *next_status_line(char **text, char **value);
 /* One value from the "status" file, or NULL. The caller frees it. */
 char *driver_status(int fs, const char *key);
-
-/* Become the one reader of "buffer", or say who has the driver. Returns the descriptor. */
-int driver_claim(int fs);
 
 #endif

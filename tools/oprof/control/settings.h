@@ -16,6 +16,7 @@ enum call_graph {
  * administrator's tuning, so for them 0 leaves the driver's value alone.
  */
 struct sampling {
+	const char *instance;	/* see session_claim() */
 	char **events;		/* NAME[:count[:mask[:kernel[:user]]]] */
 	u32 nr_events;
 	u64 frequency;

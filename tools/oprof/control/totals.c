@@ -42,7 +42,7 @@ static int read_stats(int fs, struct profile *totals)
 	int count = scandirat(fs, "stats", &entries, is_statistic, alphasort);
 
 	if (count < 0)
-		return pr_err("cannot list " DRIVER_MOUNT "/stats: %m");
+		return pr_err("cannot list the driver's stats: %m");
 	for (int i = 0; i < count; i++) {
 		u32 stat = profile_add_stat(totals, entries[i]->d_name);
 		char *file = xasprintf("stats/%s", entries[i]->d_name);

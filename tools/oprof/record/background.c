@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* oprof start, oprof dump and oprof stop */
 #include <stdlib.h>
+#include <string.h>
 
 #include "commands.h"
+#include "control/session.h"
 #include "record/daemon.h"
 #include "util/error.h"
 #include "util/options.h"
@@ -43,6 +45,9 @@ int cmd_start(int argc, char **argv)
 	plan_parse(&plan, argc, argv, start_help);
 	if (plan.command)
 		usage_error("start runs no command: use 'oprof record -- %s'", plan.command[0]);
+	if (plan.sampling.instance && strcmp(plan.sampling.instance, SESSION_ROOT) != 0)
+		usage_error("start always uses the root session: run 'oprof record --instance %s' in the background",
+			    plan.sampling.instance);
 	if (daemon_launch(&plan, false))
 		return EXIT_FAILURE;
 	if (!plan.quiet)

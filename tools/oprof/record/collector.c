@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "control/driver.h"
+#include "control/session.h"
 #include "control/totals.h"
 #include "record/collector.h"
 #include "record/images.h"
@@ -22,8 +23,7 @@
 #define DRAIN_TIME_MAX	(500 * NSEC_PER_MSEC)
 
 struct collector {
-	int fs;
-	int buffer;
+	struct claim claim;
 	struct sampling sampling;
 	struct saved_settings saved;
 	struct profile profile;
@@ -105,10 +105,10 @@ static void describe_system(struct collector *collector)
 	system->release = xstrdup(kernel.release);
 	system->machine = xstrdup(kernel.machine);
 	system->hostname = xstrdup(kernel.nodename);
-	system->cpu_type = driver_read(collector->fs, "cpu_type");
+	system->cpu_type = driver_read(collector->claim.fs, "cpu_type");
 	if (call_graph != CALL_GRAPH_NONE)
 		system->call_graph = xstrdup(call_graph == CALL_GRAPH_FP ? "fp" : "dwarf");
-	system->backtrace_depth = driver_read_number(collector->fs, "backtrace_depth");
+	system->backtrace_depth = driver_read_number(collector->claim.fs, "backtrace_depth");
 	system->nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
 	system->start_time = clock_ns(CLOCK_REALTIME);
 }
@@ -125,16 +125,15 @@ struct collector *collector_open(const struct sampling *sampling)
 	struct collector *collector = xcalloc(1, sizeof(*collector));
 
 	collector->sampling = *sampling;
-	collector->fs = driver_open();
-	collector->buffer = collector->fs < 0 ? -1 : driver_claim(collector->fs);
-	if (collector->buffer < 0 || settings_apply(collector->fs, sampling, &collector->saved) ||
-	    driver_write(collector->fs, "reset", "1")) {
+	if (session_claim(&collector->claim, sampling->instance) ||
+	    settings_apply(collector->claim.fs, sampling, &collector->saved) ||
+	    driver_write(collector->claim.fs, "reset", "1")) {
 		collector_close(collector);
 		return NULL;
 	}
 
 	collector->bytes = xmalloc(OPROF_RECORD_MAX + READ_SIZE);
-	images_init(&collector->images, collector->buffer,
+	images_init(&collector->images, collector->claim.buffer,
 		    sampling->call_graph == CALL_GRAPH_DWARF);
 	collector->stream = stream_new(&collector->profile, &hooks, collector);
 	describe_system(collector);
@@ -146,12 +145,9 @@ void collector_close(struct collector *collector)
 	if (!collector)
 		return;
 	if (collector->running)
-		driver_try_write(collector->fs, "enable", "0");
-	settings_restore(collector->fs, &collector->saved);
-	if (collector->buffer >= 0)
-		close(collector->buffer);
-	if (collector->fs >= 0)
-		close(collector->fs);
+		driver_try_write(collector->claim.fs, "enable", "0");
+	settings_restore(collector->claim.fs, &collector->saved);
+	session_release(&collector->claim);
 
 	stream_free(collector->stream);
 	images_destroy(&collector->images);
@@ -195,16 +191,16 @@ int collector_drain(struct collector *collector)
 	u64 deadline = clock_ns(CLOCK_MONOTONIC) + DRAIN_TIME_MAX;
 
 	do {
-		ssize_t got = read(collector->buffer, collector->bytes + collector->size,
+		ssize_t got = read(collector->claim.buffer, collector->bytes + collector->size,
 				   READ_SIZE);
 
 		if (got < 0 && errno == EAGAIN)
 			return 0;
 		if (got < 0 && errno != EINTR)
-			return pr_err("cannot read " DRIVER_MOUNT "/buffer: %m");
+			return pr_err("cannot read the driver's buffer: %m");
 		if (!got) {
 			/* A run has ended, but it may have been an earlier one. */
-			set_running(collector, driver_read_number(collector->fs, "enable"));
+			set_running(collector, driver_read_number(collector->claim.fs, "enable"));
 			if (!collector->running)
 				return 0;
 		}
@@ -221,7 +217,7 @@ static int update_totals(struct collector *collector)
 {
 	struct profile totals = {};
 
-	if (totals_read(collector->fs, collector->sampling.nr_events ?: 1, &totals)) {
+	if (totals_read(collector->claim.fs, collector->sampling.nr_events ?: 1, &totals)) {
 		profile_free(&totals);
 		return -1;
 	}
@@ -235,7 +231,7 @@ int collector_update(struct collector *collector)
 {
 	if (!collector->has_run)
 		return 0;
-	if (collector->running && driver_write(collector->fs, "dump", "1"))
+	if (collector->running && driver_write(collector->claim.fs, "dump", "1"))
 		return -1;
 	keep_time(collector);
 	if (collector_drain(collector))
@@ -245,7 +241,7 @@ int collector_update(struct collector *collector)
 
 int collector_start(struct collector *collector)
 {
-	if (driver_write(collector->fs, "enable", "1"))
+	if (driver_write(collector->claim.fs, "enable", "1"))
 		return -1;
 	set_running(collector, true);
 	return 0;
@@ -253,7 +249,7 @@ int collector_start(struct collector *collector)
 
 int collector_stop(struct collector *collector)
 {
-	if (driver_write(collector->fs, "enable", "0"))
+	if (driver_write(collector->claim.fs, "enable", "0"))
 		return -1;
 	set_running(collector, false);
 	return collector_update(collector);
@@ -266,12 +262,12 @@ bool collector_is_running(const struct collector *collector)
 
 int collector_fd(const struct collector *collector)
 {
-	return collector->buffer;
+	return collector->claim.buffer;
 }
 
 u64 collector_progress(const struct collector *collector)
 {
-	return driver_read_number(collector->fs, "stats/sample_stored");
+	return driver_read_number(collector->claim.fs, "stats/sample_stored");
 }
 
 struct profile *collector_profile(struct collector *collector)

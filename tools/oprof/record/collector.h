@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Owns the driver for a while, and gathers its samples into a profile.
+ * Has one of the driver's sessions for a while, and gathers its samples into a
+ * profile.
  *
  * Call collector_drain() whenever collector_fd() is readable, and
  * collector_update() before looking at the profile.
@@ -14,7 +15,7 @@
 struct collector;
 struct writer;
 
-/* Saves the driver's settings, writes @sampling and discards what the driver held. */
+/* Saves the session's settings, writes @sampling and discards what the session held. */
 struct collector *collector_open(const struct sampling *sampling);
 /* Stops the run and puts the settings back. */
 void collector_close(struct collector *collector);

@@ -15,8 +15,9 @@
 #include <unistd.h>
 
 #include "control/driver.h"
+#include "control/session.h"
 #include "record/daemon.h"
-#include "record/session.h"
+#include "record/job.h"
 #include "record/signals.h"
 #include "util/alloc.h"
 #include "util/error.h"
@@ -38,32 +39,32 @@ static void answer(pid_t asker, int result)
 		send_value(asker, result);
 }
 
-static int carry_out(struct session *session, enum daemon_request request)
+static int carry_out(struct job *job, enum daemon_request request)
 {
 	switch (request) {
 	case DAEMON_START:
-		return session_start(session);
+		return job_start(job);
 	case DAEMON_PAUSE:
-		return session_stop(session);
+		return job_stop(job);
 	case DAEMON_DUMP:
-		return session_dump(session);
+		return job_dump(job);
 	case DAEMON_RESTART:
-		return session_restart(session);
+		return job_restart(job);
 	default:
 		return pr_err("unknown request %d", request);
 	}
 }
 
 /* Returns whoever is waiting for the daemon to end, or 0. */
-static pid_t serve(struct session *session, int signals)
+static pid_t serve(struct job *job, int signals)
 {
 	for (;;) {
-		enum session_event event = session_run(session, signals, 0);
+		enum job_event event = job_run(job, signals, 0);
 		struct signalfd_siginfo info;
 
-		if (event == SESSION_STOPPED && !session_stop(session))
+		if (event == JOB_STOPPED && !job_stop(job))
 			continue;
-		if (event != SESSION_READABLE)
+		if (event != JOB_READABLE)
 			return 0;
 
 		info = signals_next(signals);
@@ -71,7 +72,7 @@ static pid_t serve(struct session *session, int signals)
 			return 0;
 		if (info.ssi_int == DAEMON_EXIT)
 			return (pid_t)info.ssi_pid;
-		if (!carry_out(session, info.ssi_int))
+		if (!carry_out(job, info.ssi_int))
 			answer((pid_t)info.ssi_pid, 0);
 		else if (info.ssi_int == DAEMON_START)
 			answer((pid_t)info.ssi_pid, -1);
@@ -97,9 +98,9 @@ static int detach(void)
 	return 0;
 }
 
-static __noreturn void run_daemon(const struct plan *plan, bool paused, pid_t launcher)
+static __noreturn void run_daemon(struct plan plan, bool paused, pid_t launcher)
 {
-	struct session *session;
+	struct job *job;
 	int signals, err;
 	pid_t asker;
 
@@ -108,18 +109,20 @@ static __noreturn void run_daemon(const struct plan *plan, bool paused, pid_t la
 	syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
 	signals = signals_capture(DAEMON_SIGNAL, NULL);
 
-	session = session_open(plan);
-	if (!session)
+	/* That is where daemon_find() looks. */
+	plan.sampling.instance = SESSION_ROOT;
+	job = job_open(&plan);
+	if (!job)
 		_exit(EXIT_FAILURE);
-	if ((!paused && session_start(session)) || session_commit(session) ||
-	    session_save(session) || detach()) {
-		session_close(session);
+	if ((!paused && job_start(job)) || job_commit(job) ||
+	    job_save(job) || detach()) {
+		job_close(job);
 		_exit(EXIT_FAILURE);
 	}
 	answer(launcher, 0);
 
-	asker = serve(session, signals);
-	err = session_close(session);
+	asker = serve(job, signals);
+	err = job_close(job);
 	answer(asker, err);
 	_exit(err ? EXIT_FAILURE : 0);
 }
@@ -168,7 +171,7 @@ int daemon_launch(const struct plan *plan, bool paused)
 	if (daemon < 0)
 		return pr_err("cannot start the background recorder: %m");
 	if (!daemon)
-		run_daemon(plan, paused, launcher);
+		run_daemon(*plan, paused, launcher);
 	return await_answer(answers, daemon, false);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The recorder in the background. There is at most one, since it holds the buffer
- * device, and the driver's status says which process it is.
+ * The recorder in the background. There is at most one, since it reads the root
+ * session, whose status says which process it is.
  */
 #ifndef OPROF_RECORD_DAEMON_H
 #define OPROF_RECORD_DAEMON_H
@@ -14,7 +14,7 @@ enum daemon_request {
 	DAEMON_START,
 	DAEMON_PAUSE,
 	DAEMON_DUMP,
-	DAEMON_RESTART,		/* see session_restart() */
+	DAEMON_RESTART,		/* see job_restart() */
 	DAEMON_EXIT,
 };
 

@@ -18,7 +18,9 @@
 #include "util/file.h"
 #include "util/user.h"
 
-#define SERIES_PATTERN ".00000000-000000.000"
+#define SERIES_PATTERN	".00000000-000000.000"
+#define LOCK_TRIES	100
+#define LOCK_PAUSE_USEC	10000
 
 enum content {
 	CONTENT_ABSENT,
@@ -73,8 +75,25 @@ static enum content classify(const char *path)
 	return content;
 }
 
+static bool is_being_written(const char *path)
+{
+	int dir = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	bool locked = dir >= 0 && flock(dir, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+
+	if (dir >= 0)
+		close(dir);
+	return locked;
+}
+
+static int refuse_to_share(const char *path)
+{
+	return pr_err("another recorder is writing %s: choose another place with -o", path);
+}
+
 static int check_replaceable(const char *path)
 {
+	if (is_being_written(path))
+		return refuse_to_share(path);
 	if (classify(path) == CONTENT_OTHER)
 		return pr_err("%s holds something other than a recording, and was left alone: move it, or record elsewhere",
 			      path);
@@ -135,12 +154,17 @@ static int stage(struct output *output, const char *path)
 	char *staging = xasprintf("%.*s.%s.tmp", (int)(name - path), path, name);
 
 	/* A recorder that was killed may have left one. */
-	if (remove_tree_at(AT_FDCWD, staging) || mkdir(staging, 0777)) {
-		free(staging);
-		return pr_err("cannot create %s: %m", output->path);
-	}
-	output->staging = staging;
-	return 0;
+	if (is_being_written(staging))
+		refuse_to_share(output->path);
+	else if (remove_tree_at(AT_FDCWD, staging) || mkdir(staging, 0777))
+		pr_err("cannot create %s: %m", output->path);
+	else
+		output->staging = staging;
+
+	if (output->staging)
+		return 0;
+	free(staging);
+	return -1;
 }
 
 static int open_directory(struct output *output, const char *path)
@@ -166,7 +190,7 @@ static int check_old(const char *path)
 	return err;
 }
 
-int output_open(struct output *output, const char *path, enum output_mode mode)
+static int open_alone(struct output *output, const char *path, enum output_mode mode)
 {
 	enum content content;
 
@@ -186,6 +210,28 @@ int output_open(struct output *output, const char *path, enum output_mode mode)
 	return open_directory(output, output->staging);
 }
 
+/* Recorders take turns to look at a place and take it. The result is to be closed. */
+static int lock_parent(const char *path)
+{
+	char *name = xstrndup(path, last_name(path) - path);
+	int parent = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	/* Anyone can hold that lock, so it is not worth waiting long for. */
+	for (int tries = 0; tries < LOCK_TRIES && flock(parent, LOCK_EX | LOCK_NB) &&
+	     errno == EWOULDBLOCK; tries++)
+		usleep(LOCK_PAUSE_USEC);
+	free(name);
+	return parent;
+}
+
+int output_open(struct output *output, const char *path, enum output_mode mode)
+{
+	int parent = lock_parent(path), err = open_alone(output, path, mode);
+
+	close(parent);
+	return err;
+}
+
 static int keep_as_old(const char *path)
 {
 	char *old = xasprintf("%s.old", path);
@@ -202,6 +248,8 @@ int output_commit(struct output *output)
 	output->was_empty = false;
 	if (!output->staging)
 		return 0;
+	if (is_being_written(output->path))
+		return refuse_to_share(output->path);
 	if (classify(output->path) == CONTENT_RECORDING && keep_as_old(output->path))
 		return -1;
 	if (rename(output->staging, output->path))

@@ -2,7 +2,8 @@
 /*
  * A recording's directory. A new one is made under a hidden name, and takes its
  * place only when sampling has begun, so a failed start costs no earlier recording.
- * A directory is never moved or removed unless it holds a recording and nothing else.
+ * A directory is never moved or removed unless it holds a recording and nothing else,
+ * and no other recorder is writing it.
  */
 #ifndef OPROF_RECORD_OUTPUT_H
 #define OPROF_RECORD_OUTPUT_H

@@ -21,6 +21,7 @@ enum {
 	OPT_KEEP,
 	OPT_BUFFER_SIZE,
 	OPT_CPU_BUFFER_SIZE,
+	OPT_INSTANCE,
 };
 
 static const struct option options[] = {
@@ -42,6 +43,7 @@ static const struct option options[] = {
 	{ "keep",		required_argument,	NULL, OPT_KEEP },
 	{ "buffer-size",	required_argument,	NULL, OPT_BUFFER_SIZE },
 	{ "cpu-buffer-size",	required_argument,	NULL, OPT_CPU_BUFFER_SIZE },
+	{ "instance",		required_argument,	NULL, OPT_INSTANCE },
 	{ "quiet",		no_argument,		NULL, 'q' },
 	{}
 };
@@ -123,6 +125,9 @@ static void parse_sampling_option(struct sampling *sampling, int option)
 		break;
 	case OPT_CPU_BUFFER_SIZE:
 		sampling->cpu_buffer_size = option_number("--cpu-buffer-size", optarg, 1, UINT32_MAX);
+		break;
+	case OPT_INSTANCE:
+		sampling->instance = optarg;
 		break;
 	default:
 		break;

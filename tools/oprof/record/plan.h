@@ -47,6 +47,10 @@ struct plan {
 	"      --cpu-buffer-size N each CPU's table, in places\n"			\
 	"  -q, --quiet             print only warnings and errors\n"
 
+#define PLAN_INSTANCE_HELP								\
+	"      --instance NAME     the session to use: / for the root, new for a private\n" \
+	"                          one (default: the root if it is idle, or else new)\n"
+
 /* Ends the program on a mistake, or after printing @help. */
 void plan_parse(struct plan *plan, int argc, char **argv, const char *help);
 /* In words, for the report's header. The caller frees both. */

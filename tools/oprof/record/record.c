@@ -6,7 +6,7 @@
 
 #include "commands.h"
 #include "record/child.h"
-#include "record/session.h"
+#include "record/job.h"
 #include "record/signals.h"
 #include "util/error.h"
 
@@ -21,6 +21,7 @@ static const char help[] =
 	"sets how long to sample.\n"
 	"\n"
 	PLAN_HELP
+	PLAN_INSTANCE_HELP
 	"\n"
 	"Examples:\n"
 	"  sudo oprof record -- make -j8\n"
@@ -31,7 +32,7 @@ static const char help[] =
 struct recorder {
 	struct plan plan;
 	struct child child;
-	struct session *session;
+	struct job *job;
 	int signals;
 	bool interrupted;
 	bool shows_progress;
@@ -47,7 +48,7 @@ static void show_progress(const struct recorder *recorder)
 {
 	if (owns_terminal())
 		fprintf(stderr, "oprof: %llu samples%s" CLEAR_TO_LINE_END "\r",
-			session_progress(recorder->session),
+			job_progress(recorder->job),
 			recorder->plan.command ? "" : " (Ctrl-C stops)");
 }
 
@@ -64,27 +65,27 @@ static bool handle_signal(struct recorder *recorder)
 	return true;
 }
 
-static enum session_event sample(struct recorder *recorder)
+static enum job_event sample(struct recorder *recorder)
 {
 	u64 tick = recorder->shows_progress ? PROGRESS_INTERVAL : 0;
 
 	for (;;) {
-		enum session_event event = session_run(recorder->session, recorder->signals, tick);
+		enum job_event event = job_run(recorder->job, recorder->signals, tick);
 
-		if (event == SESSION_TIMEOUT)
+		if (event == JOB_TIMEOUT)
 			show_progress(recorder);
-		else if (event != SESSION_READABLE || handle_signal(recorder))
+		else if (event != JOB_READABLE || handle_signal(recorder))
 			return event;
 	}
 }
 
 static int begin(struct recorder *recorder)
 {
-	if (session_start(recorder->session))
+	if (job_start(recorder->job))
 		return -1;
 	if (recorder->plan.command && child_release(&recorder->child))
 		return -1;
-	return session_commit(recorder->session);
+	return job_commit(recorder->job);
 }
 
 /* The recording is safe by now. Further signals go on to a command that is slow to end. */
@@ -102,7 +103,7 @@ static int wait_for_command(struct recorder *recorder, bool time_is_up)
 
 int cmd_record(int argc, char **argv)
 {
-	enum session_event end = SESSION_FAILED;
+	enum job_event end = JOB_FAILED;
 	struct recorder recorder = {};
 	struct plan *plan = &recorder.plan;
 	sigset_t mask;
@@ -117,17 +118,17 @@ int cmd_record(int argc, char **argv)
 	if (plan->follows_command)
 		plan->sampling.pid = recorder.child.shepherd;
 
-	recorder.session = session_open(plan);
-	if (recorder.session && !begin(&recorder))
+	recorder.job = job_open(plan);
+	if (recorder.job && !begin(&recorder))
 		end = sample(&recorder);
 	if (recorder.shows_progress && owns_terminal())
 		fputs("\r" CLEAR_TO_LINE_END, stderr);
-	if (end == SESSION_STOPPED)
+	if (end == JOB_STOPPED)
 		pr_warn("another process stopped the driver");
-	if (recorder.session && session_close(recorder.session))
-		end = SESSION_FAILED;
+	if (recorder.job && job_close(recorder.job))
+		end = JOB_FAILED;
 
 	child_cancel(&recorder.child);
-	status = wait_for_command(&recorder, end == SESSION_OVER);
-	return status ?: end == SESSION_FAILED;
+	status = wait_for_command(&recorder, end == JOB_OVER);
+	return status ?: end == JOB_FAILED;
 }

@@ -113,40 +113,27 @@ static inline u32 hash_place(struct profile_place place)
 	return hash_mix(place.image ^ place.symbol << 12, place.offset);
 }
 
-/* Index the places that were pushed, and leave room for one more. */
-static __out_of_line void prepare_place_index(struct profile *profile)
+static __out_of_line void index_pushed_places(struct profile *profile)
 {
-	struct hash_index *index = &profile->place_index;
-
-	for (u32 i = index->used; i < profile->nr_places; i++)
-		hash_add(index, hash_place(profile->places[i]), i);
-	if (index->used == index->limit)
-		hash_grow(index);
-}
-
-/* The recorder's hottest code: one pass finds the place, or the slot for it. */
-static inline __inlined u32 add_place(struct profile *profile, struct profile_place place)
-{
-	struct hash_index *index = &profile->place_index;
-	u32 hash = hash_place(place);
-	struct hash_slot *slot;
-
-	if (index->used < profile->nr_places || index->used == index->limit)
-		prepare_place_index(profile);
-	for (u32 probe = hash; (slot = &index->slots[probe & index->mask])->position; probe++) {
-		const struct profile_place *known = &profile->places[slot->position - 1];
-
-		if (slot->hash == hash && known->offset == place.offset &&
-		    known->image == place.image && known->symbol == place.symbol)
-			return slot->position - 1;
-	}
-	*slot = (struct hash_slot){ hash, ++index->used };
-	return push_place(profile, place);
+	for (u32 i = profile->place_index.used; i < profile->nr_places; i++)
+		hash_add(&profile->place_index, hash_place(profile->places[i]), i);
 }
 
 u32 profile_add_place(struct profile *profile, struct profile_place place)
 {
-	return add_place(profile, place);
+	u32 hash = hash_place(place);
+
+	if (profile->place_index.used < profile->nr_places)
+		index_pushed_places(profile);
+	hash_for_each_match(&profile->place_index, hash, i) {
+		const struct profile_place *known = &profile->places[i];
+
+		if (known->offset == place.offset && known->image == place.image &&
+		    known->symbol == place.symbol)
+			return i;
+	}
+	hash_add(&profile->place_index, hash, profile->nr_places);
+	return push_place(profile, place);
 }
 
 u32 profile_add_context(struct profile *profile, const struct profile_context *context)
@@ -180,8 +167,7 @@ static inline bool same_stack(const struct profile *profile, u32 position, u32 c
 	       !memcmp(profile_frames(profile, stack), places, depth * sizeof(*places));
 }
 
-static inline __inlined u32 push_stack(struct profile *profile, u32 context, const u32 *places,
-				       u32 depth)
+static inline u32 push_stack(struct profile *profile, u32 context, const u32 *places, u32 depth)
 {
 	u32 position = profile->nr_stacks++;
 
@@ -213,8 +199,7 @@ static __out_of_line u32 add_later_stack(struct profile *profile, u32 context, c
 	return push_stack(profile, context, places, depth);
 }
 
-static inline __inlined u32 add_stack(struct profile *profile, u32 context, const u32 *places,
-				      u32 depth)
+u32 profile_add_stack(struct profile *profile, u32 context, const u32 *places, u32 depth)
 {
 	u32 *first = &profile->first_stacks[places[0]];
 
@@ -226,18 +211,6 @@ static inline __inlined u32 add_stack(struct profile *profile, u32 context, cons
 	    profile->stacks[*first - 1].context == context)
 		return *first - 1;
 	return add_later_stack(profile, context, places, depth);
-}
-
-u32 profile_add_stack(struct profile *profile, u32 context, const u32 *places, u32 depth)
-{
-	return add_stack(profile, context, places, depth);
-}
-
-u32 profile_add_flat_stack(struct profile *profile, u32 context, struct profile_place place)
-{
-	u32 position = add_place(profile, place);
-
-	return add_stack(profile, context, &position, 1);
 }
 
 void profile_free(struct profile *profile)

@@ -172,8 +172,6 @@ u32 profile_add_place(struct profile *profile, struct profile_place place);
 u32 profile_add_context(struct profile *profile, const struct profile_context *context);
 /* A new stack has no samples yet. */
 u32 profile_add_stack(struct profile *profile, u32 context, const u32 *places, u32 depth);
-/* A place and the stack that has only that. */
-u32 profile_add_flat_stack(struct profile *profile, u32 context, struct profile_place place);
 
 /* Add a place that is known to be new. It is indexed only once another is looked for. */
 u32 profile_push_place(struct profile *profile, struct profile_place place);

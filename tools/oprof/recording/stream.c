@@ -255,50 +255,6 @@ static inline const char *add_samples(struct stream *stream, const struct oprof_
 	return NULL;
 }
 
-/*
- * Most of a flat profile is records with the key of the one before, and one frame in a
- * file that has been seen. Add those from @next on, and return the first of another kind.
- */
-static const u8 *add_flat_samples(struct stream *stream, const u8 *next, const u8 *end)
-{
-	const size_t size = sizeof(struct oprof_samples_record) + sizeof(__u64);
-	const struct oprof_record flat = { OPROF_RECORD_SAMPLES, size };
-	struct profile_place place = { .symbol = PROFILE_NO_SYMBOL };
-	const struct oprof_sample_key key = stream->last_key;
-	u32 context = stream->last_context, id = UINT32_MAX;
-	struct profile *profile = stream->profile;
-	u64 samples = 0, weight = 0;
-
-	if (context == UNPLACED || key.depth != 1 || key.flags & OPROF_SAMPLE_FOLDED ||
-	    stream->hooks.wanted)
-		return next;
-
-	for (; (size_t)(end - next) >= size; next += size) {
-		const struct oprof_samples_record *record = (const void *)next;
-		u32 stack, known = profile->nr_stacks;
-
-		if (memcmp(record, &flat, sizeof(flat)) != 0 || !same_key(&record->key, &key))
-			break;
-		if (id != OPROF_FRAME_IMAGE(record->frames[0])) {
-			const struct definition *image;
-
-			id = OPROF_FRAME_IMAGE(record->frames[0]);
-			image = lookup(&stream->tables[IMAGES], id);
-			if (!image || image->position == UNPLACED ||
-			    image->image->kind != OPROF_IMAGE_FILE)
-				break;
-			place.image = image->position;
-		}
-		place.offset = OPROF_FRAME_OFFSET(record->frames[0]);
-		stack = profile_add_flat_stack(profile, context, place);
-		count(stream, stack, stack >= known, record->samples, record->weight);
-		samples += record->samples;
-		weight += record->weight;
-	}
-	count_for_event(profile, context, samples, weight);
-	return next;
-}
-
 static const char *decode_samples(struct stream *stream, const struct oprof_samples_record *record)
 {
 	if (record->record.size < sizeof(*record) || !record->key.depth ||
@@ -381,8 +337,7 @@ size_t stream_decode(struct stream *stream, const void *bytes, size_t size)
 			break;
 		stream->fault = decode_record(stream, record);
 		if (!stream->fault)
-			done = add_flat_samples(stream, start + done + record->size, start + size) -
-			       start;
+			done += record->size;
 	}
 	return done;
 }

@@ -17,7 +17,6 @@ typedef uint8_t u8;
 
 #define __printf(a, b)	__attribute__((__format__(printf, a, b)))
 #define __out_of_line	__attribute__((__noinline__))
-#define __inlined	__attribute__((__always_inline__))
 #define __noreturn	__attribute__((__noreturn__))
 
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))

@@ -28,15 +28,6 @@ u32 hash_string(const char *text)
 	return hash_bytes(text, strlen(text));
 }
 
-static void place(struct hash_slot *slots, u32 mask, struct hash_slot slot)
-{
-	u32 probe = slot.hash & mask;
-
-	while (slots[probe].position)
-		probe = (probe + 1) & mask;
-	slots[probe] = slot;
-}
-
 void hash_grow(struct hash_index *index)
 {
 	size_t old_size = index->slots ? (size_t)index->mask + 1 : 0;
@@ -48,19 +39,11 @@ void hash_grow(struct hash_index *index)
 	explicit_bzero(slots, size * sizeof(*slots));
 	for (size_t i = 0; i < old_size; i++)
 		if (old[i].position)
-			place(slots, size - 1, old[i]);
+			hash_place_slot(slots, size - 1, old[i]);
 	free(index->slots);
 	index->slots = slots;
 	index->mask = size - 1;
 	index->limit = size / 8 * 5;
-}
-
-void hash_add(struct hash_index *index, u32 hash, u32 position)
-{
-	if (index->used == index->limit)
-		hash_grow(index);
-	place(index->slots, index->mask, (struct hash_slot){ hash, position + 1 });
-	index->used++;
 }
 
 void hash_free(struct hash_index *index)

@@ -59,9 +59,26 @@ static inline bool hash_next_match(const struct hash_index *index, u32 hash, u32
 #define hash_for_each_match(index, hash, i) \
 	for (u32 i, i##_probe = (hash); hash_next_match(index, hash, &i##_probe, &(i));)
 
-/* After this there is room for another. hash_add() sees to that itself. */
+/* Private to hash_add(). */
 void hash_grow(struct hash_index *index);
-void hash_add(struct hash_index *index, u32 hash, u32 position);
+
+static inline void hash_place_slot(struct hash_slot *slots, u32 mask, struct hash_slot slot)
+{
+	u32 probe = slot.hash & mask;
+
+	while (slots[probe].position)
+		probe = (probe + 1) & mask;
+	slots[probe] = slot;
+}
+
+static inline void hash_add(struct hash_index *index, u32 hash, u32 position)
+{
+	if (index->used == index->limit)
+		hash_grow(index);
+	hash_place_slot(index->slots, index->mask, (struct hash_slot){ hash, position + 1 });
+	index->used++;
+}
+
 /* Leaves the table empty and usable. */
 void hash_free(struct hash_index *index);
 

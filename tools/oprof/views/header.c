@@ -81,16 +81,36 @@ static void note_event_faults(struct notes *notes, const struct profile_event *e
 			  event->silent);
 }
 
+static char *describe_amount(const struct profile_event *event, u64 amount)
+{
+	if (event_is_timer(event))
+		return xasprintf("%.2f s", (double)amount / NSEC_PER_SEC);
+	return xasprintf("%llu events", amount);
+}
+
+/* A counter counts for its whole CPU. Only the samples know what passed the filter. */
+static char *describe_count(const struct profile *profile, const struct profile_event *event)
+{
+	char *all = describe_amount(event, event->events);
+	char *kept = describe_amount(event, event->weight), *text;
+
+	if (!event->events)
+		text = xstrdup("");
+	else if (profile_stat(profile, "sample_filtered"))
+		text = xasprintf(", %s counted before the filter, about %s after", all, kept);
+	else
+		text = xasprintf(", %s counted", all);
+	free(kept);
+	free(all);
+	return text;
+}
+
 void note_event(struct notes *notes, const struct profile *profile, u32 position)
 {
 	const struct profile_event *event = &profile->events[position];
+	char *counted = describe_count(profile, event), rate[64] = "", asked[64] = "";
 	u64 duration = profile_duration(profile);
-	char counted[48] = "", rate[64] = "", asked[64] = "";
 
-	if (event->events && event_is_timer(event))
-		snprintf(counted, sizeof(counted), ", %.2f s counted", (double)event->events / 1e9);
-	else if (event->events)
-		snprintf(counted, sizeof(counted), ", %llu events counted", event->events);
 	if (duration)
 		snprintf(rate, sizeof(rate), ", %.0f samples/s",
 			 (double)event->samples * NSEC_PER_SEC / (double)duration);
@@ -101,6 +121,7 @@ void note_event(struct notes *notes, const struct profile *profile, u32 position
 		snprintf(asked, sizeof(asked), " (asked: %llu/s on each CPU)", event->frequency);
 	notes_add(notes, false, "Event %s: %llu samples%s%s%s%s%s", event->name, event->samples,
 		  event->source ? ", source " : "", event->source ?: "", counted, rate, asked);
+	free(counted);
 
 	if (event_is_timer(event))
 		notes_add(notes, false, "The timer was used, not a hardware counter: %s",

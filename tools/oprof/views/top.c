@@ -31,6 +31,7 @@ static const char help[] =
 	"      --cgroup PATH       only a cgroup and those below it\n"
 	"  -C, --cpus LIST         only on these CPUs\n"
 	"      --separate WHAT     offer rows by thread, cpu or thread,cpu\n"
+	PLAN_INSTANCE_HELP
 	"and the other options of 'oprof record' that say what to sample.\n\n"
 	"Keys:\n"
 	"  s  sort by self, total or name        b  by function, image, command, line...\n"
