@@ -122,6 +122,8 @@ choose "^(drivers|include)/.*\.[ch]$" &&
 	expect_silence kernel-doc "$linux/scripts/kernel-doc" -none "${chosen[@]}"
 choose '^drivers/.*\.c$' "$HOST_PROGRAMS" &&
 	expect_silence "sparse and W=1" check_driver
+choose '^drivers/.*\.[ch]$' &&
+	expect_silence layers scripts/layers.sh "$STAGE/drivers/oprof"
 choose "^$SELFTESTS/modules/.*\.c$" &&
 	expect_silence "sparse and W=1, test modules" check_test_modules
 choose '^tools/oprof/.*\.c$' &&

@@ -12,6 +12,8 @@
 
 #define SHORT_RUNS	2000
 #define SHORT_MS	5
+/* A page that has yet to be faulted in has no name while the mappings are locked. */
+#define LEAST_RIGHT	99.5
 
 FIXTURE(attribution) { };
 
@@ -33,8 +35,7 @@ struct verdict {
 	uint64_t right, unknown, all;
 };
 
-static void expect_verdict(struct __test_metadata *_metadata, struct verdict verdict,
-			   double least_right)
+static void expect_verdict(struct __test_metadata *_metadata, struct verdict verdict)
 {
 	uint64_t wrong = verdict.all - verdict.right - verdict.unknown;
 
@@ -43,7 +44,7 @@ static void expect_verdict(struct __test_metadata *_metadata, struct verdict ver
 	EXPECT_GE(verdict.all, 1000);
 	EXPECT_EQ(0, wrong)
 		print_rows(read_profile(), &(struct row){ });
-	EXPECT_TRUE(percent(verdict.right, verdict.all) >= least_right);
+	EXPECT_TRUE(percent(verdict.right, verdict.all) >= LEAST_RIGHT);
 	EXPECT_EQ(samples_in(read_profile(), .image = "[unknown]"),
 		  get_number("stats/unresolved_busy") + get_number("stats/unresolved_no_mapping") +
 		  get_number("stats/unresolved_task_gone") +
@@ -83,7 +84,7 @@ TEST_F_TIMEOUT(attribution, short_processes, 1800)
 		verdict.right += samples_in(profile, .command = name, .image = files[i]);
 		verdict.unknown += samples_in(profile, .command = name, .image = "[unknown]");
 	}
-	expect_verdict(_metadata, verdict, 99);
+	expect_verdict(_metadata, verdict);
 }
 
 /* For a thread that has run nothing but the test's own code and the files' slots. */
@@ -162,27 +163,21 @@ static struct verdict sample_files(void (*step)(void *), int siblings)
 	return judge_by_slot();
 }
 
-/* Before per-VMA locks a lookup needs the mmap lock, and can only say that it failed. */
-static double least_right_under_churn(void)
-{
-	return kernel_at_least(6, 12) ? 99 : 0;
-}
-
 TEST_F(attribution, while_other_threads_map_and_unmap)
 {
-	expect_verdict(_metadata, sample_files(first_slot_step, 2), least_right_under_churn());
+	expect_verdict(_metadata, sample_files(first_slot_step, 2));
 	TH_LOG("beside %lu rounds of mapping and unmapping", churns);
 	EXPECT_TRUE(churns >= 50);
 }
 
 TEST_F(attribution, one_library_replacing_another)
 {
-	expect_verdict(_metadata, sample_files(replacing_step, 0), 99);
+	expect_verdict(_metadata, sample_files(replacing_step, 0));
 }
 
 TEST_F(attribution, one_library_replacing_another_while_threads_map)
 {
-	expect_verdict(_metadata, sample_files(replacing_step, 2), 0);
+	expect_verdict(_metadata, sample_files(replacing_step, 2));
 }
 
 TEST_HARNESS_MAIN

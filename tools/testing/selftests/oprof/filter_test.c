@@ -93,6 +93,70 @@ TEST_F(filter, pid_keeps_a_process_its_threads_and_its_descendants)
 	EXPECT_TRUE(statistics_add_up());
 }
 
+/* Returns in a descendant of the chosen process, with a way to end its ancestors. */
+static int become_descendant(int generations, int done[2])
+{
+	int gate[2];
+	char byte;
+
+	if (pipe(gate))
+		exit(KSFT_FAIL);
+	if (fork()) {
+		close(gate[1]);
+		/* The parent of those that follow: its end takes them out of the tree. */
+		_exit(read(gate[0], &byte, 1) != 1);
+	}
+	close(done[0]);
+	while (--generations)
+		if (fork())
+			_exit(wait(NULL) < 0);
+	return gate[1];
+}
+
+static void spin_and_be_orphaned(int generations, int done[2])
+{
+	pid_t chosen = getpid();
+	int gate;
+
+	set_number("filter/pid", chosen);
+	gate = become_descendant(generations, done);
+	start();
+	spin_as("in_the_tree");
+	if (write(gate, "", 1) != 1)
+		exit(KSFT_FAIL);
+	while (!kill(chosen, 0))
+		usleep(1000);
+
+	/* The orphan itself is noticed at once, and its descendants at the next flush. */
+	if (generations > 1)
+		set("dump", "1");
+	set_command("orphaned");
+	spin(50 * turns_per_ms());
+	_exit(0);
+}
+
+TEST_F(filter, pid_lets_go_of_an_orphan_and_its_descendants)
+{
+	for (int generations = 1; generations <= 2; generations++) {
+		int done[2];
+		pid_t chosen;
+		char byte;
+
+		set("reset", "1");
+		ASSERT_EQ(0, pipe(done));
+		chosen = fork_named("chosen");
+		if (!chosen)
+			spin_and_be_orphaned(generations, done);
+		close(done[1]);
+		wait_for(chosen);
+		ASSERT_EQ(0, read(done[0], &byte, 1));
+		stop();
+		EXPECT_GT(spun("in_the_tree"), 0);
+		EXPECT_EQ(0, samples_in(read_profile(), .command = "orphaned"));
+		EXPECT_TRUE(statistics_add_up());
+	}
+}
+
 TEST_F(filter, pid_is_numbered_as_the_writer_sees_it)
 {
 	pid_t contained;
@@ -138,6 +202,37 @@ TEST_F(filter, cgroup_keeps_a_subtree)
 	EXPECT_EQ(0, samples_in(read_profile(), .command = "beside"));
 	EXPECT_EQ(0, samples_in(read_profile(), .command = "above"));
 	EXPECT_TRUE(statistics_add_up());
+}
+
+/* No flush comes between the move and the work, so a kept verdict would show. */
+TEST_F(filter, cgroup_is_followed_at_once_beside_pid)
+{
+	static const char * const places[][2] = {
+		{ "/chosen", "inside" }, { "", "outside" }, { "/chosen", "back" },
+	};
+
+	ASSERT_EQ(0, mkdir(CGROUPS, 0700));
+	ASSERT_EQ(0, mount("none", CGROUPS, "cgroup2", 0, NULL));
+	shell("mkdir " CGROUPS "/chosen");
+	set("counters/0/event", "page-faults:1");
+	set("filter/cgroup", "/chosen");
+	set_number("filter/pid", getpid());
+	start();
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		set(format(CGROUPS "%s/cgroup.procs", places[i][0]), "0");
+		set_command(places[i][1]);
+		fault_pages(100);
+		set_command(SELF);
+	}
+	stop();
+	set(CGROUPS "/cgroup.procs", "0");
+
+	EXPECT_GE(samples_in(read_profile(), .command = "inside"), 100);
+	EXPECT_EQ(0, samples_in(read_profile(), .command = "outside"));
+	EXPECT_GE(samples_in(read_profile(), .command = "back"), 100);
+	EXPECT_CONTAINS(get("summary"),
+			format("events counted before the filter, about %" PRIu64 " after",
+			       weight_in(read_profile())));
 }
 
 TEST_F(filter, cpus_leaves_the_others_alone)

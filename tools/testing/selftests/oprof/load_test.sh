@@ -3,7 +3,7 @@
 #
 # Mounting, loading and unloading, and the files outside oprofilefs.
 #
-# Boot: MODULE=1
+# Boot: GUEST=arm64 MODULE=1
 
 # shellcheck source=tools/testing/selftests/oprof/ktap.sh
 . "$(dirname "$0")/ktap.sh"

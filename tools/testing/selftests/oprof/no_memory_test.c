@@ -206,6 +206,19 @@ TEST_F(no_memory, reading)
 	fail_in_turn(_metadata, stop_after_samples, try_read, "buffer");
 }
 
+static void remove_instance(void)
+{
+	try_rmdir("a");
+}
+
+TEST_F(no_memory, making_sessions)
+{
+	fail_in_turn(_metadata, remove_instance, try_mkdir, "a");
+	fail_in_turn(_metadata, nothing, try_read, "instances/new");
+	EXPECT_STREQ("a new", list_sessions());
+	EXPECT_EQ(0, try_rmdir("a"));
+}
+
 static void unmount(void)
 {
 	umount(OPROFILEFS);
@@ -218,7 +231,9 @@ static int mount_at(const char *directory)
 
 TEST_F(no_memory, mounting)
 {
+	ASSERT_EQ(0, try_mkdir("a"));
 	fail_in_turn(_metadata, unmount, mount_at, OPROFILEFS);
+	EXPECT_EQ(0, try_rmdir("a"));
 }
 
 static void unload(void)

@@ -98,7 +98,7 @@ names_the_reader()
 {
 	oprof record -q -o first &
 	wait_until test -d first
-	exits 1 oprof record -o second -- touch ran
+	exits 1 oprof record --instance / -o second -- touch ran
 	said "process $! "
 	said oprof
 	oprof status >shown
@@ -114,7 +114,8 @@ leaves_another_run_alone()
 {
 	sh -c 'echo $$ >starter; echo 1 >/dev/oprofile/enable'
 	burn 100 theirs
-	exits 1 oprof record -- true
+	oprof record -- true
+	exits 1 oprof record --instance / -- true
 	said "process $(cat starter) "
 	is_sampling
 	grep -q theirs "$FS/profile"
@@ -203,7 +204,7 @@ check_tool '-e, -F and -c reach the driver' takes_events_and_rates
 check_tool 'samples and settings left in the driver stay out' leaves_out_what_the_driver_held
 check_tool 'the earlier settings are put back' puts_settings_back
 check_tool 'a refusal is quoted, and nothing is run or written' quotes_the_refusal
-check_tool 'a busy driver names its reader' names_the_reader
+check_tool 'a busy root session names its reader' names_the_reader
 check_tool 'a run started by echo is named and left alone' leaves_another_run_alone
 check_tool "the command's status, input and output pass through" returns_the_status
 check_tool 'the command inherits nothing of the recorder' hands_nothing_down

@@ -22,6 +22,7 @@ FIXTURE_SETUP(sharing)
 
 FIXTURE_TEARDOWN_PARENT(sharing)
 {
+	remove_sessions();
 	restore_defaults();
 	limit_sample_rate(100000);
 }
@@ -55,6 +56,46 @@ TEST_F(sharing, no_free_counter_on_one_cpu_starts_nothing)
 		close(fds[i]);
 	start();
 	spin_for_samples(20);
+}
+
+static void take_every_counter(void)
+{
+	for (uint64_t i = 0; i < get_number("/sys/kernel/oprof/num_counters"); i++)
+		set(format("counters/%" PRIu64 "/event", i), "cycles:20000000");
+	start();
+}
+
+TEST_F(sharing, a_session_that_does_not_fit_is_told_who_has_the_counters)
+{
+	char *name, *holder;
+	int keeper = open_new_session(&name);
+
+	use_session(name);
+	take_every_counter();
+	holder = format("session %s, started by process %d (" SELF "), holds %s", name, getpid(),
+			get("/sys/kernel/oprof/num_counters"));
+
+	use_session(NULL);
+	EXPECT_EQ(EBUSY, try_set("enable", "1"));
+	EXPECT_CONTAINS(last_refusal(), holder);
+
+	/* The default event makes do with the timer. */
+	set("counters/0/event", "none");
+	start();
+	EXPECT_STREQ("no hardware counter is free", get_field("counters/0/status", "note"));
+	stop();
+
+	use_session(name);
+	spin_for_samples(50);
+	stop();
+	EXPECT_STREQ("none", get_field("counters/0/status", "not_counting"));
+	EXPECT_EQ(get_field_number("counters/0/status", "time_enabled"),
+		  get_field_number("counters/0/status", "time_running"));
+
+	start();
+	close(keeper);
+	use_session(NULL);
+	take_every_counter();
 }
 
 TEST_F(sharing, events_that_take_turns_leave_it_its_counter)

@@ -162,21 +162,29 @@ TEST_F(limit, looping_and_wild_chains)
 TEST_F(limit, a_hot_stack_that_starts_late_appears_with_a_tiny_table)
 {
 	struct range in_bottom[] = { RANGE_OF(bottom), { } };
-	uint64_t samples, lost;
+	uint64_t samples, lost, stored;
+	struct profile *profile;
 
 	set("cpu_buffer_size", "1");
+	set("counters/0/kernel", "0");
+	set_number("filter/pid", getpid());
 	start();
 	spin_widely_for_samples(map_many_slots(SCRATCH "/wide", WIDE_SLOTS), 1000);
 	lost = get_number("stats/sample_lost_overflow");
+	stored = get_number("stats/sample_stored");
 	repeat_for_samples(500, shallow_step, NULL);
 	stop();
 	lost = get_number("stats/sample_lost_overflow") - lost;
-	samples = samples_in(read_profile(), .image = own_program(), .within = RANGE_OF(bottom));
-	TH_LOG("%" PRIu64 " of about 500 samples; %" PRIu64 " lost meanwhile", samples, lost);
-	/* How many are lost depends on how soon the worker runs. */
-	EXPECT_GT(samples, 0);
-	EXPECT_GT(samples + lost, 250);
-	EXPECT_GT(weight_ending(read_stacks(), in_bottom), 0);
+	stored = get_number("stats/sample_stored") - stored;
+
+	profile = read_profile();
+	samples = samples_in(profile, .image = own_program(), .within = RANGE_OF(bottom));
+	TH_LOG("%" PRIu64 " of %" PRIu64 " samples", samples, stored);
+	/* Its few rows fit, however late the worker is. The rest are of asking for the count. */
+	EXPECT_EQ(0, lost);
+	EXPECT_TRUE(percent(samples, stored) >= 95);
+	EXPECT_EQ(weight_in(profile, .image = own_program(), .within = RANGE_OF(bottom)),
+		  weight_ending(read_stacks(), in_bottom));
 	EXPECT_TRUE(statistics_add_up());
 }
 

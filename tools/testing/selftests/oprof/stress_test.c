@@ -120,6 +120,11 @@ TEST_F(stress, control)
 	survive(_metadata, everything_at_once, NO_READER);
 }
 
+TEST_F_TIMEOUT(stress, sessions, 3600)
+{
+	survive(_metadata, session_storms, NO_READER);
+}
+
 /* Unloading first turns whatever the driver has forgotten to free into a leak. */
 TEST_F(stress, nothing_has_leaked)
 {

@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# Summed weights agree with the events counted, and those with the clock. Guest
-# time follows the instruction count here, so a busy host changes nothing.
+# A program's weight is the work that it is known to do. Guest time follows the
+# instruction count here, so a busy host changes nothing.
 #
 # Boot: ICOUNT=1
 
@@ -11,18 +11,19 @@
 # shellcheck source=tools/testing/selftests/oprof/lib/driver.sh
 . "$(dirname "$0")/lib/driver.sh"
 
-# weights EVENT FILE VALUE WORKLOAD...
+# weights EVENT FILE VALUE TRUTH PROGRAM ARGUMENT
 weights()
 {
-	event=$1
+	event=$1 truth=$4
 	echo "$event" >counters/0/event
 	echo "$3" >"counters/0/$2"
-	shift 3
+	shift 4
 	echo 1 >enable
 	"$@"
 	echo 0 >enable
 	events=$(field counters/0/status events)
-	within 2 weight "$events" "$(sum_profile 6)"
+	within 2 "the weight of $1" "$truth" "$(sum_profile 6 "\$4 == \"/selftests/$1\"")"
+	within 2 'the whole weight' "$events" "$(sum_profile 6)"
 	# The emulator's cycle is a nanosecond.
 	case $event in
 	TIMER | cycles) within 2 events "$(field counters/0/status time_running)" "$events" ;;
@@ -51,11 +52,12 @@ arm64*)
 	check_driver "user instructions are those that the program has" user_instructions
 	;;
 esac
+# Each turn is two instructions, and so two cycles and two nanoseconds.
 for name in $events; do
-	check_driver "$name by count" weights "$name" count 200000 count_down 50000000
-	check_driver "$name by frequency" weights "$name" frequency 4000 count_down 75000000
+	check_driver "$name by count" weights "$name" count 1000000 300000000 count_down 150000000
+	check_driver "$name by frequency" weights "$name" frequency 1000 300000000 \
+		count_down 150000000
 done
-check_driver "page-faults by count" weights page-faults count 7 run_often 100 count_down 1
-check_driver "page-faults by frequency" weights page-faults frequency 2000 \
-	run_often 200 count_down 100000
+check_driver "page-faults by count" weights page-faults count 7 20000 touch_pages 20000
+check_driver "page-faults by frequency" weights page-faults frequency 2000 40000 touch_pages 40000
 finish

@@ -22,7 +22,7 @@ python="env -i PYTHONHASHSEED=0 PYTHONSAFEPATH=1 $(which python3 || true)"
 workload()
 {
 	case $1 in
-	flat | stacks | timer) echo "deep_loop $(($2 * 20000000))" ;;
+	flat | command | rejected | stacks | timer) echo "deep_loop $(($2 * 20000000))" ;;
 	exec) echo "run_often $(($2 * 200)) /usr/bin/true" ;;
 	wide | dwarf) echo "$python $here/wide.py $2" ;;
 	esac
@@ -50,6 +50,8 @@ for case in $cases; do
 	for profiler in none floor $profilers; do
 		# Neither unwinds by the tables in a program.
 		case $case.$profiler in dwarf.driver | dwarf.bpftrace) continue ;; esac
+		# Only oprof takes samples in order to reject them.
+		case $case.$profiler in command.bpftrace | rejected.perf | rejected.bpftrace) continue ;; esac
 		# A first run fills the caches.
 		run "$case" "$profiler" 0 >/dev/null
 		run "$case" "$profiler" "$scale"

@@ -1,9 +1,9 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# profilers.sh profile CASE PROFILER COMMAND...: profile the whole system while
-# the command runs, and leave what the profiler stores in result/.
-# profilers.sh samples CASE PROFILER: afterwards, print how many samples that holds.
+# profilers.sh profile CASE PROFILER COMMAND...: profile the command, or the whole
+# system while it runs, and leave what the profiler stores in result/.
+# profilers.sh samples CASE PROFILER: afterwards, print how many samples were taken.
 
 set -eu
 action=$1 case=$2 profiler=$3
@@ -15,6 +15,9 @@ period=100000
 [ "$case" != dwarf ] || period=1000000
 event=cycles
 [ "$case" != timer ] || event=TIMER
+
+# The kernel's threads descend from process 2, and the command does not.
+bystander=2
 
 profile_none()
 {
@@ -47,43 +50,51 @@ profile_driver()
 	echo 1 >$fs/reset
 	echo $event:$period >$fs/counters/0/event
 	echo $depth >$fs/backtrace_depth
+	case $case in
+	command) echo $$ >$fs/filter/pid ;;
+	rejected) echo $bystander >$fs/filter/pid ;;
+	esac
 	echo 1 >$fs/enable
 	"$@"
 	echo 0 >$fs/enable
 	cat $fs/$text >result/$text
 	echo none >$fs/counters/0/event
 	echo 0 >$fs/backtrace_depth
+	echo none >$fs/filter/pid
 	echo 1 >$fs/reset
 }
 
 samples_driver()
 {
-	sed -n 's/^# stats.*sample_stored=\([0-9]*\).*/\1/p' result/*
+	sed -n 's/^# stats.*sample_received=\([0-9]*\).*/\1/p' result/*
 }
 
 profile_oprof()
 {
-	set -- -a -e $event:$period -o result/recording -- "$@"
+	set -- -e $event:$period -o result/recording -- "$@"
 	case $case in
-	stacks) oprof record --call-graph fp "$@" ;;
+	command) oprof record "$@" ;;
+	rejected) oprof record -p $bystander "$@" ;;
+	stacks) oprof record -a --call-graph fp "$@" ;;
 	dwarf)
-		"$FULL_OPROF" record -g "$@"
+		"$FULL_OPROF" record -a -g "$@"
 		"$FULL_OPROF" report -i result/recording >report.txt
 		;;
-	*) oprof record "$@" ;;
+	*) oprof record -a "$@" ;;
 	esac
 }
 
 samples_oprof()
 {
-	sed -n 's/.*[^0-9,]\([0-9][0-9,]*\) samples.*/\1/p' log | tr -d , | head -n 1 | grep .
+	cat $fs/stats/sample_received
 }
 
 # At its cheapest: --buildid-mmap saves it a pass over all samples at the end.
 profile_perf()
 {
 	[ $event = cycles ] || event=cpu-clock
-	set -- -a --buildid-mmap -e $event -c $period -o result/perf.data -- "$@"
+	set -- --buildid-mmap -e $event -c $period -o result/perf.data -- "$@"
+	[ "$case" = command ] || set -- -a "$@"
 	case $case in
 	stacks) perf record -g "$@" ;;
 	dwarf)

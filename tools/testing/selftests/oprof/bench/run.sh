@@ -21,7 +21,6 @@ esac
 . "$HERE/choices.sh"
 
 WORK=$TOP/build/bench
-TOOL_PACKAGES=(libdw-dev libelf-dev libiberty-dev libncurses-dev zlib1g-dev)
 
 asked()
 {
@@ -53,12 +52,13 @@ add_programs()
 # The guest's own tool is the recorder that needs only libc, and cannot unwind.
 add_full_tool()
 {
-	local root
+	local objects=$TOP/build/aarch64-linux-gnu/full-tool root
 
-	root=$(debian_root bookworm arm64 "${TOOL_PACKAGES[@]}")
-	make -s -C "$TOP/tools/oprof" -j"$JOBS" O="$WORK/tool" \
+	root=$(debian_root bookworm arm64 "${TOOL_HEADERS[@]}")
+	mkdir -p "$objects"
+	make -s -C "$TOP/tools/oprof" -j"$JOBS" O="$objects" \
 		CC="aarch64-linux-gnu-gcc --sysroot=$root" >&2
-	files+=("$WORK/tool/oprof")
+	files+=("$objects/oprof")
 }
 
 "$TOP/scripts/setup.sh" build vm arm64

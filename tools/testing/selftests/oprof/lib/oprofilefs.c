@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "oprofilefs.h"
@@ -31,6 +32,13 @@ static const struct {
 	{ }
 };
 
+static const char *session = OPROFILEFS;
+
+void use_session(const char *name)
+{
+	session = name ? format(OPROFILEFS "/instances/%s", name) : OPROFILEFS;
+}
+
 char *format(const char *fmt, ...)
 {
 	va_list args;
@@ -47,7 +55,7 @@ int open_file(const char *file, int flags)
 {
 	char path[PATH_MAX];
 
-	snprintf(path, sizeof(path), "%s%s", *file == '/' ? "" : OPROFILEFS "/", file);
+	snprintf(path, sizeof(path), "%s/%s", *file == '/' ? "" : session, file);
 	return open(path, flags | O_CLOEXEC);
 }
 
@@ -182,6 +190,8 @@ static glob_t matching(const char *pattern)
 {
 	glob_t files;
 
+	if (*pattern != '/')
+		pattern = format("%s/%s", session, pattern);
 	if (glob(pattern, GLOB_BRACE, NULL, &files))
 		errx(EXIT_FAILURE, "nothing matches %s", pattern);
 	return files;
@@ -189,11 +199,12 @@ static glob_t matching(const char *pattern)
 
 char *all_settings(void)
 {
-	glob_t files = matching(OPROFILEFS "/counters/[01]/" COUNTER_SETTINGS);
+	glob_t files = matching("counters/[01]/" COUNTER_SETTINGS);
 	char *text = format("enable=%s", get("enable"));
 
 	for (size_t i = 0; i < files.gl_pathc; i++)
-		text = format("%s\n%s=%s", text, files.gl_pathv[i], get(files.gl_pathv[i]));
+		text = format("%s\n%s=%s", text, files.gl_pathv[i] + strlen(session),
+			      get(files.gl_pathv[i]));
 	for (size_t i = 0; initial[i].file; i++)
 		text = format("%s\n%s=%s", text, initial[i].file, get(initial[i].file));
 	globfree(&files);
@@ -202,7 +213,7 @@ char *all_settings(void)
 
 void restore_defaults(void)
 {
-	glob_t events = matching(OPROFILEFS "/counters/*/event");
+	glob_t events = matching("counters/*/event");
 
 	stop();
 	for (size_t i = 0; i < events.gl_pathc; i++)
@@ -211,6 +222,53 @@ void restore_defaults(void)
 		set(initial[i].file, initial[i].value);
 	set("reset", "1");
 	globfree(&events);
+}
+
+int try_mkdir(const char *name)
+{
+	return mkdir(format(OPROFILEFS "/instances/%s", name), 0755) ? errno : 0;
+}
+
+int try_rmdir(const char *name)
+{
+	return rmdir(format(OPROFILEFS "/instances/%s", name)) ? errno : 0;
+}
+
+int open_new_session(char **name)
+{
+	int fd = open_file(OPROFILEFS "/instances/new", O_RDONLY);
+	char line[64] = "";
+
+	if (fd < 0 || read(fd, line, sizeof(line) - 1) <= 0)
+		err(EXIT_FAILURE, "instances/new");
+	*name = format("%.*s", (int)strcspn(line, "\n"), line);
+	return fd;
+}
+
+char *list_sessions(void)
+{
+	glob_t found = matching(OPROFILEFS "/instances/*");
+	char *list = format("%s", basename(found.gl_pathv[0]));
+
+	for (size_t i = 1; i < found.gl_pathc; i++)
+		list = format("%s %s", list, basename(found.gl_pathv[i]));
+	globfree(&found);
+	return list;
+}
+
+void remove_sessions(void)
+{
+	char *list = list_sessions(), *name;
+
+	while ((name = strsep(&list, " "))) {
+		if (!strcmp(name, "new"))
+			continue;
+		use_session(name);
+		stop();
+		if (try_rmdir(name))
+			err(EXIT_FAILURE, "removing the session %s", name);
+	}
+	use_session(NULL);
 }
 
 void limit_sample_rate(unsigned int per_second)
@@ -252,8 +310,8 @@ static bool agree(const char *whole, const char *parts)
 
 bool statistics_add_up(void)
 {
-	glob_t dirs = matching(OPROFILEFS "/stats{,/cpu*}");
-	glob_t totals = matching(OPROFILEFS "/stats/sample_*");
+	glob_t dirs = matching("stats{,/cpu*}");
+	glob_t totals = matching("stats/sample_*");
 	bool good = true;
 
 	for (size_t i = 0; i < dirs.gl_pathc; i++)
@@ -261,7 +319,7 @@ bool statistics_add_up(void)
 			      format("%s/sample_{stored,filtered,lost_*}", dirs.gl_pathv[i]));
 	for (size_t i = 0; i < totals.gl_pathc; i++)
 		good &= agree(totals.gl_pathv[i],
-			      format(OPROFILEFS "/stats/cpu*/%s", basename(totals.gl_pathv[i])));
+			      format("stats/cpu*/%s", basename(totals.gl_pathv[i])));
 	globfree(&dirs);
 	globfree(&totals);
 	return good;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Reading and writing oprofilefs. A file's name is absolute, or relative to the
- * mount. Functions that return no error end the test as failed when they meet
- * one. What they allocate lasts until the test's process exits.
+ * session in use. Functions that return no error end the test as failed when they
+ * meet one. What they allocate lasts until the test's process exits.
  */
 #ifndef OPROF_TEST_OPROFILEFS_H
 #define OPROF_TEST_OPROFILEFS_H
@@ -22,6 +22,8 @@
 
 __printf(1, 2) char *format(const char *fmt, ...);
 
+/* NULL is the root, which a process starts with. */
+void use_session(const char *name);
 int open_file(const char *file, int flags);
 
 /* These three return 0 or a positive errno. */
@@ -43,6 +45,17 @@ char *last_refusal(void);
 char *all_settings(void);
 /* Stop, forget all samples and put every setting back to its initial value. */
 void restore_defaults(void);
+
+/* In instances/. These two return 0 or a positive errno. */
+int try_mkdir(const char *name);
+int try_rmdir(const char *name);
+/* Returns the descriptor that keeps the session. */
+int open_new_session(char **name);
+/* The names in instances/, sorted, with blanks between. */
+char *list_sessions(void);
+/* Stop and remove all that mkdir has made, and use the root. */
+void remove_sessions(void);
+
 /* Set perf's limit, and keep perf from lowering it: it takes an emulated NMI for slow. */
 void limit_sample_rate(unsigned int per_second);
 void start(void);

@@ -50,12 +50,22 @@ add_modules()
 	/sbin/depmod -b "$ROOT" "$RELEASE"
 }
 
+needs_foreign_libraries()
+{
+	[[ ${FULL_TOOL:-0} = 1 && $TRIPLET != "$(gcc -dumpmachine)" ]]
+}
+
 add_tool()
 {
-	local report=0
+	local report=1 objects=tool cc=$TRIPLET-gcc
 
-	[ "$TRIPLET" != "$(gcc -dumpmachine)" ] || report=1
-	make -s -C "$TOP/tools/oprof" -j"$JOBS" O="$BUILD/$TRIPLET/tool" CC="$TRIPLET-gcc" \
+	if needs_foreign_libraries; then
+		objects=full-tool
+		cc+=" --sysroot=$(debian_root bookworm "$DEBIAN_ARCH" "${TOOL_HEADERS[@]}")"
+	elif [ "$TRIPLET" != "$(gcc -dumpmachine)" ]; then
+		report=0
+	fi
+	make -s -C "$TOP/tools/oprof" -j"$JOBS" O="$BUILD/$TRIPLET/$objects" CC="$cc" \
 		REPORT=$report DESTDIR="$ROOT" prefix=/oprof install-bin install-links >&2
 	add_libraries "$ROOT/oprof/bin/oprof"
 }

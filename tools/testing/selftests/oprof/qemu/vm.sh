@@ -32,8 +32,9 @@ choose_shared_root()
 	local packages
 
 	SHARED_ROOT=${ROOTFS:-}
-	if [ -n "${PACKAGES:-}" ]; then
-		read -ra packages <<<"$PACKAGES"
+	if [[ -n ${PACKAGES:-} || ${FULL_TOOL:-0} = 1 ]]; then
+		read -ra packages <<<"${PACKAGES:-}"
+		[ "${FULL_TOOL:-0}" != 1 ] || packages+=("${TOOL_LIBRARIES[@]}")
 		SHARED_ROOT=$(debian_root bookworm "$DEBIAN_ARCH" busybox dash "${packages[@]}")
 	elif [ "${HOSTFS:-0}" = 1 ]; then
 		[ "$TRIPLET" = "$(gcc -dumpmachine)" ] ||

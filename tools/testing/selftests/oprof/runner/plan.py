@@ -15,6 +15,9 @@ USUAL_GUESTS = ['arm64', 'x86', 'x86-old']
 OTHER_GUESTS = ['arm64-debug', 'mips', 'x86-rt']
 # These short ones run in every guest that they name, so that each is built and booted.
 SMOKE_TESTS = ['cpu_type_test', 'foreign_test', 'imports_test']
+# "make check" also runs these under lockdep and KASAN.
+DEBUG_GUEST = 'arm64-debug'
+DEBUG_TESTS = ['instances_test', 'snapshot_test', 'stack_limits_test', 'stacks_test', 'stress_test']
 
 
 class PlanError(Exception):
@@ -79,8 +82,9 @@ def make_plan(names: list[str], asked: list[str],
     _refuse_unknown('GUESTS', asked, [HOST] + GUESTS)
     boots: dict[tuple[str, tuple[str, ...]], list[Path]] = {}
     host_runs = []
-    usual = USUAL_GUESTS + OTHER_GUESTS if everything else USUAL_GUESTS
     for test in _find_tests(names, everything):
+        usual = USUAL_GUESTS + (OTHER_GUESTS if everything else
+                                [DEBUG_GUEST] if test.stem in DEBUG_TESTS else [])
         named = _named_guests(test)
         if named:
             allowed = asked or (GUESTS if everything or test.stem in SMOKE_TESTS else usual)
@@ -97,5 +101,5 @@ def make_plan(names: list[str], asked: list[str],
                 boots.setdefault((place, settings), []).append(test)
     # The longest jobs go first, so that no core idles at the end.
     return (sorted((Boot(*key, tests) for key, tests in boots.items()),
-                   key=lambda boot: -len(boot.tests)),
+                   key=lambda boot: (boot.guest != DEBUG_GUEST, -len(boot.tests))),
             sorted(host_runs, key=lambda run: run.guest is None))

@@ -31,36 +31,55 @@ class Result:
     title: str
     cases: list[Case]
     output: str
+    seconds: float
 
 
-def capture(command: list[str | Path], cwd: str | Path = TOP, **env: str) -> tuple[str, int]:
-    done = subprocess.run(command, cwd=cwd, env=os.environ | env, stdin=subprocess.DEVNULL,
+@dataclass(frozen=True)
+class Capture:
+    output: str
+    status: int
+    seconds: float
+    # When each of guest.sh's lines came. The guest's own clock may be emulated.
+    marks: dict[tuple[str, str], float]
+
+
+def capture(command: list[str | Path], cwd: str | Path = TOP, **env: str) -> Capture:
+    start = time.monotonic()
+    lines, marks = [], {}
+    with subprocess.Popen(command, cwd=cwd, env=os.environ | env, stdin=subprocess.DEVNULL,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
-                          errors='backslashreplace', check=False)
-    return done.stdout, done.returncode
+                          errors='backslashreplace') as process:
+        for line in process.stdout or []:
+            lines.append(line)
+            if mark := re.match(r'@@ (begin|end) (\S+)', line):
+                marks[mark[1], mark[2]] = time.monotonic() - start
+    return Capture(''.join(lines), process.returncode, time.monotonic() - start, marks)
 
 
-def result_of(test: Path, place: str, title: str, output: str, status: int | None) -> Result:
+def result_of(test: Path, place: str, title: str, output: str, status: int | None,
+              seconds: float) -> Result:
     skips = allowed_skips(SELFTESTS / 'skips' / place, test.stem)
-    return Result(f'{title}: {test.stem}', judge(output, status, skips), output)
+    return Result(f'{title}: {test.stem}', judge(output, status, skips), output, seconds)
 
 
 def run_boot(boot: Boot) -> list[Result]:
     title = ' '.join((boot.guest, *boot.settings))
-    log, status = capture(['make', '-s', 'vm', f'GUEST={boot.guest}', *boot.settings,
-                           f'SCRIPT={SELFTESTS}/runner/guest.sh',
-                           'TESTS=' + ' '.join(test.stem for test in boot.tests),
-                           'ARGS=' + ' '.join(test.name for test in boot.tests)])
+    done = capture(['make', '-s', 'vm', f'GUEST={boot.guest}', *boot.settings,
+                    f'SCRIPT={SELFTESTS}/runner/guest.sh',
+                    'TESTS=' + ' '.join(test.stem for test in boot.tests),
+                    'ARGS=' + ' '.join(test.name for test in boot.tests)])
     results = []
     for test in boot.tests:
         name = re.escape(test.name)
-        found = re.search(rf'^@@ begin {name}\n(.*?)(?:\n@@ end {name} (\d+)$|\Z)', log,
+        found = re.search(rf'^@@ begin {name}\n(.*?)(?:\n@@ end {name} (\d+)$|\Z)', done.output,
                           re.MULTILINE | re.DOTALL)
         output, code = (found[1], found[2]) if found else ('', None)
-        results.append(result_of(test, boot.guest, title, output, int(code) if code else None))
-    if status:
+        begin, end = (done.marks.get((mark, test.name), done.seconds) for mark in ('begin', 'end'))
+        results.append(result_of(test, boot.guest, title, output, int(code) if code else None,
+                                 end - begin))
+    if done.status:
         results.append(Result(f'{title}: the guest', [Case('make vm', FAILED)],
-                              log.rpartition('\n@@ ')[2]))
+                              done.output.rpartition('\n@@ ')[2], 0))
     return results
 
 
@@ -71,13 +90,13 @@ def run_on_host(run: HostRun) -> list[Result]:
         '.py': [sys.executable, run.test],
     }
     with tempfile.TemporaryDirectory(prefix='oprof-test.') as scratch:
-        output, status = capture(
+        done = capture(
             ['timeout', '--foreground', str(HOST_TEST_SECONDS), *interpreters[run.test.suffix]],
             cwd=scratch, PWD=scratch, GUEST=run.guest or '', OPROF=f'{BUILD}/bin/oprof',
             OPROF_TOP=str(TOP), OPROF_SELFTESTS=str(SELFTESTS),
             OPROF_WORKLOADS=f'{BUILD}/selftests', PATH=f'{BUILD}/bin:{os.environ["PATH"]}')
     title = f'{HOST} and {run.guest}' if run.guest else HOST
-    return [result_of(run.test, run.guest or HOST, title, output, status)]
+    return [result_of(run.test, run.guest or HOST, title, done.output, done.status, done.seconds)]
 
 
 def build_for_host(runs: list[HostRun]) -> None:
@@ -115,7 +134,8 @@ def print_result(number: int, result: Result, verbose: bool) -> None:
         note = f' # SKIP {case.note}' if case.outcome == SKIPPED else \
             f' # {case.note}' if case.note else ''
         print(f'  {"not ok" if case.outcome == FAILED else "ok"} {index} {case.name}{note}')
-    print(f'{"not ok" if has_failed(result) else "ok"} {number} {result.title}', flush=True)
+    print(f'{"not ok" if has_failed(result) else "ok"} {number} {result.title}')
+    print(f'# {result.seconds:.1f} s', flush=True)
 
 
 def run_all(jobs: list[Boot | HostRun], verbose: bool) -> list[Result]:
@@ -130,7 +150,9 @@ def run_all(jobs: list[Boot | HostRun], verbose: bool) -> list[Result]:
                 everything.append(result)
                 print_result(len(everything), result, verbose)
                 (LOGS / re.sub(r'[^\w=-]+', '.', result.title)).write_text(result.output)
-            print(f'# {seconds:.0f} s for the last {len(results)}', flush=True)
+            if (rest := seconds - sum(result.seconds for result in results)) >= 1:
+                print(f'# and {rest:.0f} s to build and boot for the last {len(results)}',
+                      flush=True)
     finally:
         pool.shutdown(cancel_futures=True)
     print(f'1..{len(everything)}')

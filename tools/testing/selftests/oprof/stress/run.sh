@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # "make stress [GUESTS=...] [SEED=n] [DURATION=seconds]": stress_test at length.
-# Three seeds give each ordeal every kind of reader, and take a CPU offline and
-# online a hundred times between them.
+# Three seeds give each ordeal every kind of reader. Between them they take a CPU
+# offline and online a hundred times, and make and remove a thousand sessions.
 
 set -euo pipefail
 here=$(realpath "$(dirname "$0")")
@@ -13,7 +13,7 @@ top=$here/../../../../..
 for guest in $GUESTS; do
 	make -s -C "$top" vm GUEST="$guest" MEM=512 TIMEOUT=7200 \
 		TESTS='stress_test no_memory_test' SCRIPT="$here/guest.sh" \
-		ARGS="$DURATION 34 $SEED $((SEED + 1)) $((SEED + 2))"
+		ARGS="$DURATION 34 334 $SEED $((SEED + 1)) $((SEED + 2))"
 	make -s -C "$top" vm GUEST="$guest" PACKAGES=linux-perf TESTS=stress_test \
 		SCRIPT="$here/beside_perf.sh"
 done

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The ordeals of stress_test.c. Each is called while the driver samples at its
- * highest rate, and exits if it sees something wrong. STRESS_SECONDS, STRESS_SEED
- * and STRESS_HOTPLUGS in the environment say how long and how.
+ * highest rate, and exits if it sees something wrong. STRESS_SECONDS, STRESS_SEED,
+ * STRESS_HOTPLUGS and STRESS_ROUNDS in the environment say how long and how.
  */
 #ifndef OPROF_TEST_STRESS_H
 #define OPROF_TEST_STRESS_H
@@ -27,6 +27,7 @@ void changing_rate_limit(void);
 void memory_pressure(void);
 
 void everything_at_once(void);
+void session_storms(void);
 void hung_filesystem(void);
 
 #endif /* OPROF_TEST_STRESS_H */
