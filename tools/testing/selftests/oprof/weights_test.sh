@@ -52,11 +52,12 @@ arm64*)
 	check_driver "user instructions are those that the program has" user_instructions
 	;;
 esac
-# Each turn is two instructions, and so two cycles and two nanoseconds.
+# An instruction is a cycle and a nanosecond. A turn is two, or three with a delay slot.
+turns=150000000
+[ "$GUEST" != mips ] || turns=100000000
 for name in $events; do
-	check_driver "$name by count" weights "$name" count 1000000 300000000 count_down 150000000
-	check_driver "$name by frequency" weights "$name" frequency 1000 300000000 \
-		count_down 150000000
+	check_driver "$name by count" weights "$name" count 1000000 300000000 count_down $turns
+	check_driver "$name by frequency" weights "$name" frequency 1000 300000000 count_down $turns
 done
 check_driver "page-faults by count" weights page-faults count 7 20000 touch_pages 20000
 check_driver "page-faults by frequency" weights page-faults frequency 2000 40000 touch_pages 40000
