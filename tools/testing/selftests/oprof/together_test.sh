@@ -5,7 +5,7 @@
 # time follows the instruction count here, so a busy host changes nothing.
 #
 # Guests: x86 x86-old arm64
-# Boot: ICOUNT=1 SMP=2 FULL_TOOL=1 PACKAGES=tmux
+# Boot: ICOUNT=1 FULL_TOOL=1 PACKAGES="tmux libc-bin"
 
 # shellcheck source=tools/testing/selftests/oprof/ktap.sh
 . "$(dirname "$0")/ktap.sh"
