@@ -17,6 +17,9 @@ BASES = {"intel": "i386/arch_perfmon", "amd": "x86-64/generic", "arm": "arm/armv
 NR_COUNTERS = {"amd": 6, "arm": 7}
 ARM_CHAIN = 0x1E
 MSR_LOAD_LATENCY = 0x3F6
+OFFCORE_RESPONSE = 0xB7
+# The bits of config1 that Linux takes with each unit mask, where the JSON asks for others.
+OFFCORE_BITS = {"i386/knightslanding": {0x01: 0x799FFBB6E7, 0x02: 0x399FFBFFE7}}
 
 # Intel's fixed counters have no event code. These are the configs that Linux
 # puts on them; one with a code of its own may use a general counter too.
@@ -47,6 +50,8 @@ class Mask:
     flags: tuple[str, ...]
     counters: str
     deprecated: bool
+    config1: int
+    refusal: str = ""
 
 
 def number(entry: Entry, key: str) -> int:
@@ -75,10 +80,23 @@ def read_masks(entry: Entry, all_counters: str) -> list[Mask]:
         counters = ("cpuid," if code else "") + "fixed" + counters.split()[-1]
 
     mask = Mask(name.partition(".")[2] or PLAIN, code, value, tuple(read_flags(entry)),
-                "cpuid" if counters == all_counters else counters, "Deprecated" in entry)
+                "cpuid" if counters == all_counters else counters, "Deprecated" in entry,
+                number(entry, "MSRValue"))
     if number(entry, "PEBS") != 1 or "MSRValue" in entry:
         return [mask]
     return [mask, replace(mask, name=mask.name + "_pebs", flags=(*mask.flags, "pebs"))]
+
+
+def fit_offcore(mask: Mask, table: str) -> Mask:
+    """Such an event counts what config1 selects, by one of two registers."""
+    if mask.code != OFFCORE_RESPONSE or table.startswith("x86-64/"):
+        return mask
+    if mask.name == PLAIN and not mask.config1:
+        return replace(mask, refusal="It selects no request, and so counts nothing")
+    for value, bits in OFFCORE_BITS.get(table, {mask.value: mask.config1}).items():
+        if not mask.config1 & ~bits:
+            return replace(mask, value=value)
+    return replace(mask, refusal="Linux rejects this kind of request on this CPU")
 
 
 def default_mask(masks: list[Mask]) -> Mask:
@@ -87,7 +105,7 @@ def default_mask(masks: list[Mask]) -> Mask:
         return (mask.deprecated and mask.name != PLAIN, names.index(mask.name),
                 bool(mask.flags), mask.name)
 
-    return min(masks, key=rank)
+    return min((mask for mask in masks if not mask.refusal), key=rank)
 
 
 def format_x86_event(name: str, masks: list[Mask]) -> tuple[str, str]:
@@ -106,7 +124,9 @@ def format_x86_event(name: str, masks: list[Mask]) -> tuple[str, str]:
         flags = [f"event={mask.code:#x}"] if mask.code != default.code else []
         flags += mask.flags
         flags += [f"counters={mask.counters}"] if mask.counters != shared else []
-        group += f"\t{mask.value:#04x} extra:{','.join(flags)} {mask.name}\n"
+        flags += ["refused"] if mask.refusal else []
+        line = f"\t{mask.value:#04x} extra:{','.join(flags)} {mask.name} {mask.refusal}"
+        group += line.rstrip() + "\n"
     return f"{start} um:{name} name:{name} :\n", group
 
 
@@ -114,7 +134,8 @@ def format_x86(cpu: Cpu, nr_counters: int) -> tuple[str, str]:
     events: dict[str, dict[str, Mask]] = defaultdict(dict)
     for entry in cpu.entries:
         for mask in read_masks(entry, ",".join(map(str, range(nr_counters)))):
-            events[entry["EventName"].lower().partition(".")[0]].setdefault(mask.name, mask)
+            events[entry["EventName"].lower().partition(".")[0]].setdefault(
+                mask.name, fit_offcore(mask, cpu.table))
     parts = [format_x86_event(name, sorted(masks.values(), key=lambda mask: mask.name))
              for name, masks in sorted(events.items())]
     return "".join(line for line, _ in parts), "".join(group for _, group in parts)

@@ -28,6 +28,10 @@ JSON = {
         {'EventName': 'UNC_M.READS', 'EventCode': '0x4', 'Unit': 'iMC'},
         {'MetricName': 'IPC'},
     ],
+    'x86/knightslanding/core.json': [
+        {'EventName': f'OFFCORE_RESPONSE{name}', 'EventCode': '0xB7', 'UMask': '0x1',
+         'Counter': '0,1', **({'MSRIndex': '0x1a6', 'MSRValue': value} if value else {})}
+        for name, value in [('', ''), ('.A', '0x10010'), ('.B', '0x10001'), ('.C', '0x10100')]],
     'x86/amdzen9/core.json': [{'EventName': 'wide', 'EventCode': '0x1c0', 'UMask': '0x3'}],
     'arm64/common.json': [{'EventName': 'LD_SPEC', 'EventCode': '0x70', 'BriefDescription': 'Old'},
                           {'EventName': 'CHAIN', 'EventCode': '0x1e'}],
@@ -36,6 +40,7 @@ JSON = {
 }
 MAPFILES = {
     'x86': 'GenuineIntel-6-55-[56],v1,newlake,core\n'
+           'GenuineIntel-6-57,v1,knightslanding,core\n'
            'AuthenticAMD-25-([2][[:xdigit:]]|[[:xdigit:]]),v1,amdzen9,core\n',
     'arm64': '# MIDR,Version,Filename,core\n0x00000000410fd990,v1,arm/cortex-a99,core\n',
 }
@@ -78,6 +83,13 @@ class Importer(unittest.TestCase):
         self.assertEqual((table['inst_retired']['config'], table['inst_retired']['hw_counters']),
                          ('0xc0', [0, 1, 2, 3, 32]))
         self.assertEqual(listed('i386/newlake-atom')['a']['config'], '0x11')
+
+    def test_offcore_masks_count_something_and_pass_linux(self):
+        event = listed('i386/knightslanding')['offcore_response']
+        self.assertEqual({mask['name']: (mask['config'], mask['config1'])
+                          for mask in event['masks']},
+                         {'b': ('0x1b7', '0x10001'), 'c': ('0x2b7', '0x10100')})
+        self.assertEqual(event['default_mask_name'], 'b')
 
     def test_amd_and_arm(self):
         self.assertEqual(listed('x86-64/zen9')['wide']['config'], '0x1000003c0')
