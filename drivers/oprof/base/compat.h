@@ -14,6 +14,10 @@
 	(KERNEL_VERSION(LINUX_VERSION_MAJOR, LINUX_VERSION_PATCHLEVEL, 0) < \
 	 KERNEL_VERSION(major, minor, 0))
 
+#if OPROF_LINUX_BEFORE(6, 1)
+#error "oprof needs Linux 6.1 or later"
+#endif
+
 /*
  * Looking up a mapping without its lock needs VMAs freed through RCU, a maple
  * tree whose lookups never wait for a writer (6.6), and get_file_active() (6.7).
@@ -129,6 +133,22 @@ static inline void oprof_dentry_keep(struct dentry *dentry, struct inode *inode)
 #else
 #define oprof_kill_super	kill_anon_super
 #endif
+
+/* Whether the security modules let the current task sample the kernel, if we can ask. */
+static inline bool oprof_perf_allows_kernel(void)
+{
+#if defined(CONFIG_PERF_EVENTS) && !OPROF_LINUX_BEFORE(6, 12)
+	/* It lost its argument in 6.15, and in some stable kernels before that. */
+	void *allow = perf_allow_kernel;
+	struct perf_event_attr attr = { .size = sizeof(attr) };
+
+	if (__builtin_types_compatible_p(typeof(perf_allow_kernel), int (void)))
+		return !((int (*)(void))allow)();
+	return !((int (*)(struct perf_event_attr *))allow)(&attr);
+#else
+	return true;
+#endif
+}
 
 /* For cpuid_count(). */
 #if defined(CONFIG_X86) && OPROF_LINUX_BEFORE(6, 15)

@@ -16,6 +16,8 @@ enum oprof_stat {
 	OPROF_STAT_UNRESOLVED_NO_MAPPING,
 	OPROF_STAT_UNRESOLVED_TASK_GONE,
 	OPROF_STAT_UNRESOLVED_IMAGES_FULL,
+	OPROF_STAT_LATE,
+	OPROF_STAT_RING_FULL,
 	OPROF_NR_PUBLIC_STATS,
 
 	/* How user addresses were resolved; only debugfs shows these. */

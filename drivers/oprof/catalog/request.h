@@ -47,6 +47,7 @@ struct oprof_encoding {
 	__u64 config;
 	__u64 config1;
 	__u64 counters;		/* those that can count it; 0 leaves that to Linux */
+	__u32 tick_ns;		/* set by the driver for a timer that can only fire on the tick */
 	enum oprof_source_kind kind;
 	__u8 counter;		/* one of counters, such that the whole set fits */
 	__u8 precise;

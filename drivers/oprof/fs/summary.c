@@ -90,6 +90,10 @@ static void show_event(struct seq_file *m, const struct oprof_view *view,
 	seq_putc(m, '\n');
 	if (event->note)
 		seq_printf(m, "note: the timer was used because %s\n", event->note);
+	if (event->encoding.tick_ns)
+		seq_printf(m, "warning: without high-resolution timers it fires on the tick, every %llu us\n",
+			   div_u64(oprof_timer_period(&event->request, event->encoding.tick_ns),
+				   NSEC_PER_USEC));
 	if (event->tally.throttled)
 		seq_printf(m, "warning: throttled %llu times: sample less often%s\n",
 			   event->tally.throttled, event->encoding.kind == OPROF_SOURCE_TIMER ?

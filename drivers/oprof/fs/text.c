@@ -96,12 +96,17 @@ static void show_end(struct seq_file *m, const struct oprof_view *view)
 	seq_printf(m, "# end\trows=%u\n", view->nr_rows);
 }
 
+static bool has_place(const struct oprof_view *view, u64 frame)
+{
+	return oprof_frame_image(view->names, frame)->kind != OPROF_IMAGE_UNKNOWN;
+}
+
 static void show_place(struct seq_file *m, const struct oprof_view *view,
 		       const struct oprof_sample_key *key, u64 frame)
 {
 	if (key->flags & OPROF_SAMPLE_FOLDED) {
 		seq_puts(m, "[folded]");
-	} else if (frame == OPROF_FRAME_UNKNOWN) {
+	} else if (!has_place(view, frame)) {
 		seq_puts(m, "[unknown]");
 	} else if (oprof_frame_in_kernel(view->names, frame)) {
 		oprof_text_function(m, view, frame);
@@ -143,11 +148,11 @@ static void stack_frame(struct seq_file *m, const struct oprof_view *view,
 			const struct oprof_sample_key *key, u64 frame)
 {
 	if (key->flags & OPROF_SAMPLE_FOLDED ||
-	    (frame != OPROF_FRAME_UNKNOWN && !oprof_frame_in_kernel(view->names, frame))) {
+	    (has_place(view, frame) && !oprof_frame_in_kernel(view->names, frame))) {
 		oprof_text_image(m, view, frame);
 		seq_putc(m, '+');
 		show_place(m, view, key, frame);
-	} else if (frame == OPROF_FRAME_UNKNOWN) {
+	} else if (!has_place(view, frame)) {
 		oprof_text_image(m, view, frame);
 	} else {
 		oprof_text_function(m, view, frame);

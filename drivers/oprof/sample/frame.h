@@ -11,6 +11,7 @@ enum {
 	OPROF_ID_KERNEL,
 	OPROF_ID_VDSO,
 	OPROF_ID_VDSO32,
+	OPROF_ID_LATE,
 	OPROF_ID_FIRST_DYNAMIC,
 	/* A kernel address that the worker has yet to name; never in the store. */
 	OPROF_ID_ADDRESS = 0xffff,

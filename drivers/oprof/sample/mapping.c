@@ -7,6 +7,7 @@
 
 #include "sample/image.h"
 #include "sample/mapping.h"
+#include "sample/program_file.h"
 #include "sample/unwind/arch.h"
 
 /* How many VMAs and gaps one sample may visit. */
@@ -21,6 +22,7 @@ struct area {
 	struct file *file;
 	struct inode *inode;
 	bool executable;
+	bool shared;
 };
 
 static bool writer_active(unsigned int seq)
@@ -95,6 +97,7 @@ static int read_area(unsigned long address, struct area *area)
 		.pgoff = READ_ONCE(vma->vm_pgoff),
 		.file = READ_ONCE(vma->vm_file),
 		.executable = READ_ONCE(vma->vm_flags) & VM_EXEC,
+		.shared = READ_ONCE(vma->vm_flags) & VM_MAYSHARE,
 	};
 	/* A VMA that is being split or merged disagrees with the tree. */
 	if (area->start != first || area->end != last + 1)
@@ -218,7 +221,7 @@ static int range_by_vma(struct oprof_lookup *lookup, unsigned long address,
 	if (!area.executable)
 		return -ENOENT;
 
-	if (area.inode && S_ISREG(area.inode->i_mode)) {
+	if (area.inode && oprof_is_program_file(area.inode, area.shared)) {
 		id = file_image(lookup, &area);
 		offset = (u64)area.pgoff << PAGE_SHIFT;
 	} else if (area.start == oprof_arch_vdso(current->mm)) {
@@ -231,7 +234,9 @@ static int range_by_vma(struct oprof_lookup *lookup, unsigned long address,
 	return make_range(range, area.start, area.end - area.start, id, offset);
 }
 
-static int page_image(struct oprof_images *images, struct folio *folio, unsigned long address)
+/* *@offset is that of the page in its file, unless this changes it. */
+static int page_image(struct oprof_images *images, struct folio *folio, unsigned long address,
+		      u64 *offset)
 {
 	struct address_space *mapping = folio_mapping(folio);
 	struct oprof_image_identity identity;
@@ -240,6 +245,10 @@ static int page_image(struct oprof_images *images, struct folio *folio, unsigned
 	if (!mapping || folio_test_anon(folio) || folio_test_hugetlb(folio) ||
 	    !mapping->host || !S_ISREG(mapping->host->i_mode))
 		return -EBUSY;
+	if (!oprof_is_program_file(mapping->host, false)) {
+		*offset = address;
+		return anonymous_image(images);
+	}
 
 	oprof_identify_file(&identity, mapping->host);
 	id = oprof_image_find(images, &identity);
@@ -251,7 +260,8 @@ static int range_by_page(struct oprof_lookup *lookup, unsigned long address,
 {
 	struct folio *folio;
 	struct page *page;
-	int err;
+	u64 offset;
+	int id;
 
 	/* Ours could turn out to be the page's last reference. */
 	if (in_nmi())
@@ -263,10 +273,10 @@ static int range_by_page(struct oprof_lookup *lookup, unsigned long address,
 	lookup->stats[OPROF_STAT_PATH_PAGE]++;
 
 	folio = page_folio(page);
-	err = make_range(range, address, PAGE_SIZE, page_image(lookup->images, folio, address),
-			 (u64)(folio->index + folio_page_idx(folio, page)) << PAGE_SHIFT);
+	offset = (u64)(folio->index + folio_page_idx(folio, page)) << PAGE_SHIFT;
+	id = page_image(lookup->images, folio, address, &offset);
 	folio_put(folio);
-	return err;
+	return make_range(range, address, PAGE_SIZE, id, offset);
 }
 
 /**

@@ -69,6 +69,7 @@ static __always_inline int add_user_callers(struct oprof_sampler *sampler,
 		err = oprof_snapshot_take(sampler, lookup, sample, regs);
 		if (!err)
 			return 1;
+		context->batch->stats[OPROF_STAT_RING_FULL] += err == -ENOBUFS;
 	} else if (regs) {
 		err = oprof_backtrace_user(context, lookup, sample, regs,
 					   sampler->sampling.backtrace_depth);
@@ -215,6 +216,36 @@ static struct pt_regs *add_kernel_frames(struct oprof_context *context,
 	return user_regs;
 }
 
+/* Return the place to charge a sample to, or NULL if it is not wanted. */
+static __always_inline struct pt_regs *admit(const struct oprof_inlet *inlet,
+					     struct oprof_batch *batch, struct pt_regs *regs)
+{
+	/* Skid carried a user-mode event into the kernel: charge it to the way in. */
+	if (unlikely(!user_mode(regs) && !inlet->wanted[false]) && inlet->skids && entry_regs())
+		regs = task_pt_regs(current);
+
+	if (!inlet->wanted[!!user_mode(regs)])
+		return NULL;
+	if (inlet->filtered &&
+	    !oprof_filter_admits(&inlet->sampler->sampling.filter, &batch->verdicts))
+		return NULL;
+	return regs;
+}
+
+/* Count a sample of the current task, and give it all but its frames. */
+static __always_inline void begin(const struct oprof_inlet *inlet, struct oprof_batch *batch,
+				  struct oprof_sample *sample, bool user, u64 weight)
+{
+	batch->stats[OPROF_STAT_RECEIVED]++;
+	oprof_sample_start_key(&sample->key, inlet, user);
+	sample->key.field.depth = 0;
+	sample->weight = weight;
+	if (sample->key.field.flags & OPROF_SAMPLE_THREAD) {
+		sample->key.field.pid = current->tgid;
+		sample->key.field.tid = current->pid;
+	}
+}
+
 /**
  * oprof_sample_take() - record that an event interrupted @regs
  * @inlet: an open one of this CPU's
@@ -229,27 +260,15 @@ void oprof_sample_take(const struct oprof_inlet *inlet, struct pt_regs *regs, u6
 	struct oprof_context *context = this_context(sampler);
 	struct oprof_sample *sample = &context->sample;
 	struct oprof_batch *batch = context->batch;
-	bool user = user_mode(regs);
+	bool user;
 
-	/* Skid carried a user-mode event into the kernel: charge it to the way in. */
-	if (unlikely(!user && !inlet->wanted[false]) && inlet->skids && entry_regs()) {
-		regs = task_pt_regs(current);
-		user = true;
-	}
-	if (!inlet->wanted[user] ||
-	    (inlet->filtered && !oprof_filter_admits(&sampler->sampling.filter, &batch->verdicts))) {
+	regs = admit(inlet, batch, regs);
+	if (!regs) {
 		oprof_batch_drop(batch, OPROF_STAT_FILTERED);
 		return;
 	}
-
-	batch->stats[OPROF_STAT_RECEIVED]++;
-	oprof_sample_start_key(&sample->key, inlet, user);
-	sample->key.field.depth = 0;
-	sample->weight = weight;
-	if (sample->key.field.flags & OPROF_SAMPLE_THREAD) {
-		sample->key.field.pid = current->tgid;
-		sample->key.field.tid = current->pid;
-	}
+	user = user_mode(regs);
+	begin(inlet, batch, sample, user, weight);
 
 	if (!user) {
 		regs = add_kernel_frames(context, sample, regs, sampler->sampling.backtrace_depth);
@@ -264,6 +283,30 @@ void oprof_sample_take(const struct oprof_inlet *inlet, struct pt_regs *regs, u6
 	else if (!finish(sampler, context, sample, instruction_pointer(regs), regs,
 			 !in_nmi() && !inlet->in_scheduler))
 		defer(sampler, sample, regs);
+}
+
+/**
+ * oprof_sample_late() - record the events that went by while an interrupt was held up
+ * @inlet: an open one of this CPU's
+ * @regs: where it came in the end, which says nothing of where they happened
+ * @weight: how many they were
+ *
+ * Context: Interrupts off, NMI included.
+ */
+void oprof_sample_late(const struct oprof_inlet *inlet, struct pt_regs *regs, u64 weight)
+{
+	struct oprof_context *context = this_context(inlet->sampler);
+	struct oprof_sample *sample = &context->sample;
+	struct oprof_sample_key *key = &sample->key.field;
+
+	regs = admit(inlet, context->batch, regs);
+	if (!regs)
+		return;
+	begin(inlet, context->batch, sample, user_mode(regs), weight);
+	strscpy_pad(key->comm, "[late]", sizeof(key->comm));
+	sample->frames[key->depth++] = oprof_frame(OPROF_ID_LATE, 0);
+	context->batch->stats[OPROF_STAT_LATE]++;
+	commit(inlet->sampler, context->batch, sample);
 }
 
 /**

@@ -35,6 +35,7 @@ void oprof_inlet_open(struct oprof_inlet *inlet, struct oprof_sampler *sampler, 
 void oprof_inlet_close(struct oprof_inlet *inlet);
 
 void oprof_sample_take(const struct oprof_inlet *inlet, struct pt_regs *regs, u64 weight);
+void oprof_sample_late(const struct oprof_inlet *inlet, struct pt_regs *regs, u64 weight);
 void oprof_sample_drop(const struct oprof_inlet *inlet, enum oprof_stat cause);
 void oprof_sample_finish_deferred(struct oprof_sampler *sampler);
 

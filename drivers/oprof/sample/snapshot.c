@@ -16,7 +16,7 @@ static int describe_mappings(struct oprof_sampler *sampler, struct oprof_lookup 
 
 	record = oprof_ring_reserve(&snapshots->ring, struct_size(record, mappings, MAPPINGS_MAX));
 	if (!record)
-		return -ENOSPC;
+		return -ENOBUFS;
 	count = oprof_lookup_all(lookup, record->mappings, MAPPINGS_MAX);
 	if (count < 0)
 		return count;
@@ -58,7 +58,7 @@ static int write_snapshot(struct oprof_sampler *sampler, const struct oprof_samp
 
 	record = oprof_ring_reserve(&sampler->snapshots->ring, size);
 	if (!record)
-		return -ENOSPC;
+		return -ENOBUFS;
 
 	memset(record, 0, sizeof(*record));
 	if (!oprof_arch_save_regs(regs, record))
@@ -88,7 +88,8 @@ static int write_snapshot(struct oprof_sampler *sampler, const struct oprof_samp
  * @regs: the user registers
  *
  * Context: Interrupts off, NMI included.
- * Return: 0 if it was sent, -EAGAIN if it cannot be from NMI, or another error.
+ * Return: 0 if it was sent, -EAGAIN if it cannot be from NMI, -ENOBUFS if the ring is
+ * full, or another error.
  */
 int oprof_snapshot_take(struct oprof_sampler *sampler, struct oprof_lookup *lookup,
 			const struct oprof_sample *sample, struct pt_regs *regs)

@@ -2,6 +2,7 @@
 #include <linux/capability.h>
 #include <linux/security.h>
 
+#include "base/compat.h"
 #include "session/privilege.h"
 #include "source/counter.h"
 
@@ -22,5 +23,8 @@ int oprof_check_security(bool kernel, struct oprof_why *why)
 	if (!oprof_counter_permitted())
 		return oprof_fail(why, -EPERM,
 				  "a security module forbids system-wide perf events: allow them in its policy");
+	if (kernel && !oprof_perf_allows_kernel())
+		return oprof_fail(why, -EPERM,
+				  "a security module forbids sampling the kernel: write 0 to counters/N/kernel to sample user mode only");
 	return 0;
 }

@@ -10,7 +10,7 @@
 int oprof_sources_open(struct oprof_run *run, unsigned int cpu, struct oprof_why *why)
 {
 	bool stacks = run->session->settings.sampling.backtrace_depth;
-	const struct oprof_encoding *encoding;
+	struct oprof_encoding *encoding;
 	unsigned int counter;
 	struct oprof_why more;
 	int err, ret;
@@ -25,10 +25,10 @@ int oprof_sources_open(struct oprof_run *run, unsigned int cpu, struct oprof_why
 		encoding = &run->scratch[counter];
 		if (encoding->kind == OPROF_SOURCE_ABSENT)
 			continue;
-		if (run->first[counter].kind == OPROF_SOURCE_ABSENT)
-			run->first[counter] = *encoding;
 		err = oprof_source_open(&run->sources[cpu][counter], &run->requests[counter],
 					encoding, stacks, ret ? &more : why);
+		if (run->first[counter].kind == OPROF_SOURCE_ABSENT)
+			run->first[counter] = *encoding;
 		ret = ret ?: err;
 	}
 	return ret;

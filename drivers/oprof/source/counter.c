@@ -3,7 +3,9 @@
 #include <linux/perf_event.h>
 #include <linux/seq_file.h>
 
+#include "base/error_log.h"
 #include "source/counter.h"
+#include "source/create.h"
 
 /* perf's mark on a counter that it is about to pause. */
 #define THROTTLED		(~0ULL)
@@ -16,15 +18,15 @@
 #define CYCLES_PER_SEC		1000000000
 #define EVENTS_PER_SEC		30000000
 
-/* The interrupt was delayed, or perf changed the period half-way. */
-static __always_inline bool is_late(const struct oprof_source *source,
-				    struct perf_event *counter, u64 period)
+/* The events since the last sample. */
+static __always_inline s64 unweighed(const struct oprof_source *source, struct perf_event *counter)
 {
-	return (s64)(local64_read(&counter->count) - source->weighed) >= (s64)(2 * period);
+	return local64_read(&counter->count) - source->weighed;
 }
 
 /* Context: Interrupts off, NMI included. */
-static noinline void any_overflow(struct perf_event *counter, u64 period, struct pt_regs *regs)
+static noinline void any_overflow(struct perf_event *counter, u64 weight, u64 late,
+				  struct pt_regs *regs)
 {
 	struct oprof_source *source = counter->overflow_handler_context;
 
@@ -32,18 +34,37 @@ static noinline void any_overflow(struct perf_event *counter, u64 period, struct
 		return;
 	if (unlikely(counter->hw.interrupts == THROTTLED))
 		source->throttled++;
-	/* Weigh the sample with the whole periods that really went by. */
-	if (unlikely(is_late(source, counter, period)) && period)
-		period *= div64_u64(local64_read(&counter->count) - source->weighed, period);
-	source->weighed += period;
+	source->weighed += weight + late;
+	if (unlikely(late))
+		oprof_sample_late(&source->inlet, regs, late);
 
 	if (!in_nmi()) {
 		if (unlikely(!source->arrival))
 			WRITE_ONCE(source->arrival, "irq");
-		if (oprof_sample_try_plain(&source->inlet, false, regs, period))
+		if (oprof_sample_try_plain(&source->inlet, false, regs, weight))
 			return;
 	}
-	oprof_sample_take(&source->inlet, regs, period);
+	oprof_sample_take(&source->inlet, regs, weight);
+}
+
+/* Of @events, the whole periods after the first. */
+static u64 further_periods(s64 events, u64 period)
+{
+	if (likely(events < (s64)(2 * period)) || !period)
+		return 0;
+	return (div64_u64(events, period) - 1) * period;
+}
+
+/*
+ * perf steers a frequency's period towards an even beat, with which periodic work
+ * would fall into step. Push it by up to an eighth either way; perf takes an eighth
+ * of the error back at each overflow, so the mean stays.
+ */
+static __always_inline void vary_period(struct oprof_source *source, struct hw_perf_event *hw)
+{
+	u64 eighth = hw->sample_period / 8;
+
+	hw->sample_period += oprof_source_random(source, 2 * eighth + 1) - eighth;
 }
 
 /* Context: NMI, or hard IRQ on CPUs whose PMU has none. */
@@ -51,51 +72,51 @@ static void overflow(struct perf_event *counter, struct perf_sample_data *data,
 		     struct pt_regs *regs)
 {
 	struct oprof_source *source = counter->overflow_handler_context;
-	u64 period = data->period;
+	s64 events = unweighed(source, counter);
+	u64 weight = data->period;
+
+	if (unlikely(events >= (s64)(2 * weight))) {
+		any_overflow(counter, weight, further_periods(events, weight), regs);
+		return;
+	}
+	if (counter->attr.freq) {
+		/* Some PMUs report the period that begins, and not the one that has ended. */
+		weight = max_t(s64, events, 1);
+		vary_period(source, &counter->hw);
+	}
 
 	if (likely(in_nmi() && counter->hw.interrupts != THROTTLED &&
-		   !is_late(source, counter, period) &&
-		   oprof_sample_try_plain(&source->inlet, true, regs, period)))
-		source->weighed += period;
+		   oprof_sample_try_plain(&source->inlet, true, regs, weight)))
+		source->weighed += weight;
 	else
-		any_overflow(counter, period, regs);
+		any_overflow(counter, weight, 0, regs);
 }
 
-/* Context: A page fault or the scheduler, with preemption off. */
+/*
+ * These are never late, but perf may change the period half-way.
+ * Context: A page fault or the scheduler, with preemption off.
+ */
 static void software_overflow(struct perf_event *counter, struct perf_sample_data *data,
 			      struct pt_regs *regs)
 {
+	struct oprof_source *source = counter->overflow_handler_context;
 	unsigned long flags;
+	u64 more;
 
 	local_irq_save(flags);
-	any_overflow(counter, data->period, regs);
+	more = further_periods(unweighed(source, counter), data->period);
+	any_overflow(counter, data->period + more, 0, regs);
 	local_irq_restore(flags);
 }
 
-/* Create and free a counter that never runs. Return the type of its PMU, or an error. */
-static int probe(u32 type, u64 config, unsigned int cpu)
-{
-	struct perf_event_attr attr = {
-		.type = type,
-		.size = sizeof(attr),
-		.config = config,
-		.disabled = 1,
-		.exclude_guest = 1,
-	};
-	struct perf_event *counter = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
-	int ret;
-
-	if (IS_ERR(counter))
-		return PTR_ERR(counter);
-	ret = counter->pmu->type;
-	perf_event_release_kernel(counter);
-	return ret;
-}
-
-/* perf's security hooks are not exported, but creating any event runs them. */
+/*
+ * Creating any event for a whole CPU runs two of perf's security hooks, which are not
+ * exported: those for allocating an event, and for opening one on a CPU.
+ */
 bool oprof_counter_permitted(void)
 {
-	int ret = probe(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, raw_smp_processor_id());
+	int ret = oprof_counter_probe(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY,
+				      raw_smp_processor_id());
 
 	return ret != -EACCES && ret != -EPERM;
 }
@@ -118,7 +139,7 @@ static void guess_period(struct perf_event *counter)
 }
 
 static int counter_open(struct oprof_source *source, const struct oprof_request *request,
-			const struct oprof_encoding *encoding)
+			struct oprof_encoding *encoding, struct oprof_why *why)
 {
 	bool software = encoding->kind == OPROF_SOURCE_SOFTWARE;
 	perf_overflow_handler_t handler = software ? software_overflow : overflow;
@@ -128,7 +149,8 @@ static int counter_open(struct oprof_source *source, const struct oprof_request 
 		.size = sizeof(attr),
 		.config = encoding->config,
 		.config1 = encoding->config1,
-		.precise_ip = encoding->precise,
+		/* 2 has the pc of the instruction itself, and 1 that of the next. */
+		.precise_ip = encoding->precise ? 2 : 0,
 		.freq = !request->count,
 		.sample_period = request->count ?: request->frequency,
 		.pinned = 1,
@@ -142,18 +164,8 @@ static int counter_open(struct oprof_source *source, const struct oprof_request 
 		.wakeup_events = 1,
 	};
 	struct perf_event *counter;
-	int type;
 
-	counter = perf_event_create_kernel_counter(&attr, source->cpu, NULL, handler, source);
-	if (counter == ERR_PTR(-ENOENT) && attr.type == PERF_TYPE_RAW) {
-		/* On a hybrid chip, that type is the big cores' PMU alone. */
-		type = probe(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, source->cpu);
-		if (type < PERF_TYPE_MAX)
-			return -ENOENT;
-		attr.type = type;
-		counter = perf_event_create_kernel_counter(&attr, source->cpu, NULL, handler,
-							   source);
-	}
+	counter = oprof_counter_create(source, &attr, handler, encoding->name, why);
 	if (IS_ERR(counter))
 		return PTR_ERR(counter);
 
@@ -163,9 +175,14 @@ static int counter_open(struct oprof_source *source, const struct oprof_request 
 	/* That is the only sign of a pinned event that does not fit. */
 	if (READ_ONCE(counter->state) == PERF_EVENT_STATE_ERROR) {
 		perf_event_release_kernel(counter);
-		return -EBUSY;
+		return oprof_fail(why, -EBUSY,
+				  "no counter is free for %s on CPU %u: use fewer events, or stop perf or the NMI watchdog",
+				  encoding->name, source->cpu);
 	}
 
+	encoding->precise = attr.precise_ip;
+	/* Where the PMU counts every mode, a kernel sample is no skid. */
+	source->inlet.skids &= attr.exclude_kernel;
 	source->counter.perf = counter;
 	source->inlet.in_scheduler = software && encoding->config != PERF_COUNT_SW_PAGE_FAULTS;
 	if (software)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cpu.h>
 #include <linux/moduleparam.h>
+#include <linux/random.h>
 #include <linux/smp.h>
 
 #include "base/error_log.h"
@@ -19,33 +20,8 @@ void oprof_source_init(struct oprof_source *source, struct oprof_store *store, u
 	oprof_timer_init(source);
 }
 
-static int explain(int err, const struct oprof_source *source,
-		   const struct oprof_encoding *encoding, struct oprof_why *why)
-{
-	switch (err) {
-	case -ENOMEM:
-		return err;
-	case -EACCES:
-	case -EPERM:
-		return oprof_fail(why, -EPERM,
-				  "perf does not permit counting %s: check the security policy",
-				  encoding->name);
-	case -EBUSY:
-		return oprof_fail(why, err,
-				  "no counter is free for %s on CPU %u: use fewer events, or stop perf or the NMI watchdog",
-				  encoding->name, source->cpu);
-	default:
-		return oprof_fail(why, -EOPNOTSUPP,
-				  "%s cannot be counted on CPU %u, as %s (error %d): choose another event, or TIMER",
-				  encoding->name, source->cpu,
-				  err == -ENOENT ? "no PMU here has it" :
-				  encoding->precise ? "the PMU cannot sample it precisely" :
-				  "the PMU refuses it", err);
-	}
-}
-
 int oprof_source_open(struct oprof_source *source, const struct oprof_request *request,
-		      const struct oprof_encoding *encoding, bool stacks, struct oprof_why *why)
+		      struct oprof_encoding *encoding, bool stacks, struct oprof_why *why)
 {
 	bool hardware = oprof_needs_hardware(encoding);
 	const struct oprof_source_ops *ops =
@@ -70,9 +46,10 @@ int oprof_source_open(struct oprof_source *source, const struct oprof_request *r
 	source->inlet.wanted[true] = request->user;
 	source->inlet.skids = hardware;
 	source->arrival = NULL;
-	err = ops->open(source, request, encoding);
+	source->noise = get_random_u32();
+	err = ops->open(source, request, encoding, why);
 	if (err)
-		return explain(err, source, encoding, why);
+		return err;
 	source->ops = ops;
 	return 0;
 }

@@ -10,6 +10,7 @@
 #define _OPROF_SOURCE_SOURCE_H
 
 #include <linux/hrtimer.h>
+#include <linux/math64.h>
 
 #include "sample/sample.h"
 #include "store/store.h"
@@ -17,8 +18,9 @@
 struct oprof_source;
 
 struct oprof_source_ops {
+	/* Amend @encoding to what was granted. On failure, say why unless it is -ENOMEM. */
 	int (*open)(struct oprof_source *source, const struct oprof_request *request,
-		    const struct oprof_encoding *encoding);
+		    struct oprof_encoding *encoding, struct oprof_why *why);
 	/* Take the starting totals. */
 	void (*prepare)(struct oprof_source *source);
 	/* Optional; called on its CPU, with interrupts off. */
@@ -44,6 +46,8 @@ struct oprof_counter {
  * struct oprof_timer - what only timer.c changes in a source
  * @hrtimer: pinned to the source's CPU
  * @period: in nanoseconds
+ * @varies: each tick is at another place in its period
+ * @phase: where the next is
  * @started: when it was armed
  * @stopped: when its CPU went offline, or 0
  * @excluded: time that it found the CPU in a mode that is not wanted
@@ -54,6 +58,8 @@ struct oprof_counter {
 struct oprof_timer {
 	struct hrtimer hrtimer;
 	u64 period;
+	bool varies;
+	u32 phase;
 	ktime_t started;
 	ktime_t stopped;
 	u64 excluded;
@@ -67,6 +73,7 @@ struct oprof_timer {
  * @inlet: where they go
  * @armed: taking samples
  * @weighed: the count up to which events have been given to samples
+ * @noise: the state of oprof_source_random()
  * @throttled: how often it has been paused for interrupting too much
  * @arrival: how a sample last arrived other than by NMI, or NULL
  * @cpu: where
@@ -81,6 +88,7 @@ struct oprof_source {
 	struct oprof_inlet inlet;
 	bool armed;
 	u64 weighed;
+	u32 noise;
 	unsigned long throttled;
 	const char *arrival;
 
@@ -94,6 +102,16 @@ struct oprof_source {
 	struct oprof_timer timer;
 } ____cacheline_aligned;
 
+/*
+ * A number below @limit, to keep a source from falling into step with periodic work.
+ * Context: The source's handler.
+ */
+static __always_inline u64 oprof_source_random(struct oprof_source *source, u64 limit)
+{
+	source->noise = source->noise * 1664525 + 1013904223;
+	return mul_u64_u32_shr(limit, source->noise, 32);
+}
+
 static inline bool oprof_needs_hardware(const struct oprof_encoding *encoding)
 {
 	return encoding->kind == OPROF_SOURCE_GENERIC || encoding->kind == OPROF_SOURCE_RAW;
@@ -101,7 +119,7 @@ static inline bool oprof_needs_hardware(const struct oprof_encoding *encoding)
 
 void oprof_source_init(struct oprof_source *source, struct oprof_store *store, unsigned int cpu);
 int oprof_source_open(struct oprof_source *source, const struct oprof_request *request,
-		      const struct oprof_encoding *encoding, bool stacks, struct oprof_why *why);
+		      struct oprof_encoding *encoding, bool stacks, struct oprof_why *why);
 void oprof_source_arm(struct oprof_source *source, struct oprof_sampler *sampler);
 void oprof_source_harvest(struct oprof_source *source);
 void oprof_source_close(struct oprof_source *source);

@@ -9,6 +9,8 @@
 
 /* Below this period, taking a sample can itself fill most of one. */
 #define SHORT_PERIOD	(100 * NSEC_PER_USEC)
+/* A tick that is later than this was held up by something other than its own entry. */
+#define ENTRY_MAX	(250 * NSEC_PER_USEC)
 #define SLOW_TICKS_MAX	8
 #define PAUSE_MAX	(10 * NSEC_PER_MSEC)
 
@@ -19,10 +21,13 @@
  *
  * Context: Hard IRQ.
  */
-static bool throttle(struct oprof_timer *timer, ktime_t due, ktime_t done)
+static bool throttle(struct oprof_timer *timer, ktime_t due, ktime_t begun)
 {
+	bool suspect = timer->period < SHORT_PERIOD || begun - due > timer->period / 8;
+	ktime_t done = suspect ? ktime_get() : begun;
 	u64 pause;
 
+	due = max_t(ktime_t, due, begun - ENTRY_MAX);
 	if (likely(done - due <= timer->period / 2)) {
 		timer->slow_ticks = 0;
 		return false;
@@ -39,6 +44,23 @@ static bool throttle(struct oprof_timer *timer, ktime_t due, ktime_t done)
 	return timer->skipped;
 }
 
+/*
+ * The time to the next tick. Each period gets one tick, so the rate is exact, but
+ * at a phase that is a quarter to three quarters on from the last one's.
+ */
+static u64 next_interval(struct oprof_source *source)
+{
+	struct oprof_timer *timer = &source->timer;
+	u32 before = timer->phase;
+
+	if (!timer->varies)
+		return timer->period;
+	timer->phase += timer->period / 4 + oprof_source_random(source, timer->period / 2);
+	if (timer->phase >= timer->period)
+		timer->phase -= timer->period;
+	return timer->period + timer->phase - before;
+}
+
 /* Context: Hard IRQ. */
 static enum hrtimer_restart tick(struct hrtimer *hrtimer)
 {
@@ -46,21 +68,24 @@ static enum hrtimer_restart tick(struct hrtimer *hrtimer)
 	ktime_t due = hrtimer_get_expires(hrtimer), now = ktime_get();
 	struct oprof_timer *timer = &source->timer;
 	struct pt_regs *regs = get_irq_regs();
-	u64 weight;
+	u64 weight = (1 + timer->skipped) * timer->period, late = 0;
 
-	/* A tick that comes late stands for all the periods that it has missed. */
-	weight = (hrtimer_forward(hrtimer, now, timer->period) + timer->skipped) * timer->period;
 	timer->skipped = 0;
+	hrtimer_add_expires_ns(hrtimer, next_interval(source));
+	if (unlikely(hrtimer_get_expires(hrtimer) <= now))
+		late = hrtimer_forward(hrtimer, now, timer->period) * timer->period;
 
 	if (unlikely(!regs)) {
 		oprof_sample_drop(&source->inlet, OPROF_STAT_LOST_NO_REGS);
 	} else if (!oprof_sample_try_plain(&source->inlet, false, regs, weight)) {
 		if (unlikely(!source->inlet.wanted[!!user_mode(regs)]))
-			timer->excluded += weight;
+			timer->excluded += weight + late;
 		oprof_sample_take(&source->inlet, regs, weight);
 	}
+	if (unlikely(late) && regs)
+		oprof_sample_late(&source->inlet, regs, late);
 
-	if (throttle(timer, due, timer->period < SHORT_PERIOD ? ktime_get() : now))
+	if (throttle(timer, due, now))
 		source->throttled++;
 	return HRTIMER_RESTART;
 }
@@ -78,9 +103,12 @@ void oprof_timer_cpu_down(struct oprof_source *source)
 }
 
 static int timer_open(struct oprof_source *source, const struct oprof_request *request,
-		      const struct oprof_encoding *encoding)
+		      struct oprof_encoding *encoding, struct oprof_why *why)
 {
-	source->timer.period = request->count ?: NSEC_PER_SEC / request->frequency;
+	encoding->tick_ns = hrtimer_resolution > 1 ? hrtimer_resolution : 0;
+	source->timer.period = oprof_timer_period(request, encoding->tick_ns);
+	source->timer.varies = !request->count && !encoding->tick_ns;
+	source->timer.phase = 0;
 	source->inlet.in_scheduler = false;
 	source->arrival = "timer";
 	return 0;

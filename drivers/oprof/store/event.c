@@ -30,6 +30,17 @@ static struct oprof_event *find_or_make(struct oprof_events *events, const char 
 	return event;
 }
 
+/* Show the rate that a timer without high resolution really has. */
+static void round_to_ticks(struct oprof_request *request, u32 tick_ns)
+{
+	u64 period = oprof_timer_period(request, tick_ns);
+
+	if (tick_ns && request->count)
+		request->count = period;
+	else if (tick_ns)
+		request->frequency = DIV64_U64_ROUND_CLOSEST(NSEC_PER_SEC, period);
+}
+
 /**
  * oprof_events_adopt() - find an event for each counter of a run that is starting
  * @events: the session's
@@ -76,6 +87,7 @@ int oprof_events_adopt(struct oprof_events *events, const struct oprof_request *
 		event->request = requests[counter];
 		event->encoding = encodings[counter];
 		event->note = note;
+		round_to_ticks(&event->request, event->encoding.tick_ns);
 		event->active = true;
 		event->blank = false;
 	}
@@ -152,6 +164,8 @@ void oprof_event_show(struct seq_file *m, const struct oprof_event *event,
 	      cpumask_empty(&event->not_counting) ? "none" : "");
 	FIELD("silent", "%*pbl%s", cpumask_pr_args(&event->silent),
 	      cpumask_empty(&event->silent) ? "none" : "");
+	if (event->encoding.tick_ns)
+		FIELD("resolution", "%u", event->encoding.tick_ns);
 	if (event->note)
 		FIELD("note", "%s", event->note);
 

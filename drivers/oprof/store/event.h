@@ -9,7 +9,9 @@
 #define _OPROF_STORE_EVENT_H
 
 #include <linux/cpumask.h>
+#include <linux/math64.h>
 #include <linux/oprof.h>
+#include <linux/time64.h>
 
 #include "catalog/request.h"
 
@@ -64,6 +66,14 @@ struct oprof_events {
 	/* Those of the latest run. The session's lock is enough to read this. */
 	struct oprof_event *by_counter[OPROF_COUNTERS_MAX];
 };
+
+/* In nanoseconds, and in whole ticks unless @tick_ns is 0. */
+static inline u64 oprof_timer_period(const struct oprof_request *request, u32 tick_ns)
+{
+	u64 period = request->count ?: NSEC_PER_SEC / request->frequency;
+
+	return tick_ns ? max_t(u64, DIV_ROUND_CLOSEST_ULL(period, tick_ns), 1) * tick_ns : period;
+}
 
 /* Return the first of @by_id from *@id on, and move *@id past it. */
 static inline struct oprof_event *oprof_next_event(struct oprof_event *const *by_id,

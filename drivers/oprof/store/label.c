@@ -109,6 +109,7 @@ int oprof_labels_init(struct oprof_labels *labels, struct oprof_bell *bell)
 		[OPROF_ID_KERNEL]	= { OPROF_IMAGE_KERNEL, "[kernel]" },
 		[OPROF_ID_VDSO]		= { OPROF_IMAGE_VDSO, "[vdso]" },
 		[OPROF_ID_VDSO32]	= { OPROF_IMAGE_VDSO, "[vdso32]" },
+		[OPROF_ID_LATE]		= { OPROF_IMAGE_UNKNOWN, "[late]" },
 	};
 	unsigned int id;
 

@@ -101,7 +101,8 @@ enum oprof_image_kind {
  * @ns_pid: the same process, as it numbers itself
  * @build_id: the file's GNU build ID
  * @name: a file's path, as its own mount namespace sees it; otherwise
- *	"[unknown]", "[kernel]", "[MODULE]", "[vdso]", "[vdso32]" or "[anon:PID]"
+ *	"[unknown]", "[late]", "[kernel]", "[MODULE]", "[vdso]", "[vdso32]" or
+ *	"[anon:PID]"
  */
 struct oprof_image_record {
 	struct oprof_record record;

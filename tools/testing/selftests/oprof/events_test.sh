@@ -94,7 +94,7 @@ case $(awk '/^(cpu family|model)\t/ && n++ < 2 { printf "%s ", $NF }' /proc/cpui
 	check_driver Broadwell is i386/broadwell 4
 	named CPU_CLK_UNHALTED:100000:0:1:1 0x3c
 	named uops_issued:2000003:stall_cycles 0x180010e
-	named inst_retired.prec_dist 0x1c0 0x0 1
+	named inst_retired.prec_dist 0x1c0 0x0 2
 	numbered 14 1 $((0x1c00100)) 0x180010e
 	refused 'not unique; name one of: any, stall_cycles' uops_issued:2000003:0x1
 	;;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each kind of code gets its own name, and keeps it when the file or module goes. */
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -123,6 +124,58 @@ TEST_F(image, anonymous_code_is_named_by_process_and_address)
 	stop();
 	EXPECT_GT(samples_in(read_profile(), .image = format("[anon:%d]", getpid()),
 			     .within = addresses), 0);
+}
+
+static void *map_slot(int fd, int flags, unsigned int slot, const char *head)
+{
+	char *code = mmap(NULL, CODE_FILE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC, flags, fd, 0);
+	struct range spinner = RANGE_OF(spin);
+	char *place = code + (size_t)slot * SLOT_SIZE;
+
+	if (fd >= 0 && (ftruncate(fd, CODE_FILE_SIZE) || pwrite(fd, head, 4, 0) != 4))
+		err(KSFT_FAIL, "filling a file in memory");
+	if (code == MAP_FAILED)
+		err(KSFT_FAIL, "mmap");
+	memcpy(place, __start_code_spin, spinner.end - spinner.start);
+	__builtin___clear_cache(place, place + SLOT_SIZE);
+	return code;
+}
+
+TEST_F(image, code_in_shared_memory_is_anonymous_too)
+{
+	int growing = memfd_create("jit", 0);
+	char *codes[] = {
+		map_slot(-1, MAP_SHARED | MAP_ANONYMOUS, 1, NULL),
+		map_slot(growing, MAP_SHARED, 1, "code"),
+		map_slot(memfd_create("jit", 0), MAP_PRIVATE, 1, "code"),
+		map_slot(open(SCRATCH "/jit", O_RDWR | O_CREAT, 0600), MAP_SHARED, 1, "code"),
+	};
+
+	start();
+	for (size_t i = 0; i < ARRAY_SIZE(codes); i++) {
+		spin_slot_for_samples(codes[i], 1, 60);
+		ASSERT_EQ(0, ftruncate(growing, (off_t)(i + 2) * CODE_FILE_SIZE));
+	}
+	stop();
+
+	for (size_t i = 0; i < ARRAY_SIZE(codes); i++) {
+		uintptr_t slot = (uintptr_t)codes[i] + SLOT_SIZE;
+
+		EXPECT_GT(samples_in(read_profile(), .image = format("[anon:%d]", getpid()),
+				     .within = { slot, slot + SLOT_SIZE }), 0)
+			TH_LOG("kind %zu", i);
+	}
+	EXPECT_NULL(strstr(get("profile"), "jit"));
+}
+
+TEST_F(image, an_elf_file_in_memory_is_a_file)
+{
+	void *code = map_slot(memfd_create("program", 0), MAP_PRIVATE, 2, "\177ELF");
+
+	start();
+	spin_slot_for_samples(code, 2, 60);
+	stop();
+	expect_only_slot(_metadata, "/memfd:program (deleted)", 2);
 }
 
 /* The coarse clock needs no clock source, so the vDSO never falls back on the kernel. */

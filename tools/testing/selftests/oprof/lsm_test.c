@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A security module that refuses perf events refuses the driver too, even its
- * timer. The module here is a BPF program of two instructions.
+ * timer. The module here is a BPF program of a few instructions.
  *
  * Guests: x86
  */
@@ -10,6 +10,9 @@
 #include <sys/syscall.h>
 
 #include "lib/test.h"
+
+#define PERF_SECURITY_CPU	1
+#define PERF_SECURITY_KERNEL	2
 
 FIXTURE(lsm) { };
 
@@ -33,13 +36,15 @@ static const struct {
 	[BTF_KIND_ENUM64] = { 0, 12 },
 };
 
-static __u32 btf_id_of_function(const char *name)
+/* Also sets *@arguments to how many it takes. */
+static __u32 btf_id_of_function(const char *name, unsigned int *arguments)
 {
 	static __u32 words[4 << 20];
+	static unsigned short lengths[1 << 20];
 	const struct btf_header *header = (void *)words;
 	FILE *file = fopen("/sys/kernel/btf/vmlinux", "r");
 	const char *body, *at;
-	__u32 id = 1;
+	__u32 id = 1, found = 0, prototype = 0;
 
 	if (!file || !fread(words, 1, sizeof(words), file) || fclose(file))
 		err(KSFT_FAIL, "reading the kernel's BTF");
@@ -48,31 +53,62 @@ static __u32 btf_id_of_function(const char *name)
 		const struct btf_type *type = (const void *)at;
 		unsigned int kind = BTF_INFO_KIND(type->info);
 
-		if (kind == BTF_KIND_FUNC && !strcmp(body + header->str_off + type->name_off, name))
-			return id;
+		lengths[id] = BTF_INFO_VLEN(type->info);
+		if (kind == BTF_KIND_FUNC && !strcmp(body + header->str_off + type->name_off, name)) {
+			found = id;
+			prototype = type->type;
+		}
 		at += sizeof(*type) + trailers[kind].once +
 		      trailers[kind].each * BTF_INFO_VLEN(type->info);
 	}
-	errx(KSFT_FAIL, "the kernel has no %s", name);
+	if (!found)
+		errx(KSFT_FAIL, "the kernel has no %s", name);
+	*arguments = lengths[prototype];
+	return found;
 }
 
 /* Until the descriptor is closed. */
-static int forbid_perf_events(void)
+static int enforce(__u32 hook, const struct bpf_insn *program, size_t length)
 {
-	struct bpf_insn refuse[] = {
-		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0, .imm = -EACCES },
-		{ .code = BPF_JMP | BPF_EXIT },
-	};
 	static union bpf_attr load, attach;
 
 	load.prog_type = BPF_PROG_TYPE_LSM;
 	load.expected_attach_type = BPF_LSM_MAC;
-	load.attach_btf_id = btf_id_of_function("bpf_lsm_perf_event_alloc");
-	load.insns = (uintptr_t)refuse;
-	load.insn_cnt = ARRAY_SIZE(refuse);
+	load.attach_btf_id = hook;
+	load.insns = (uintptr_t)program;
+	load.insn_cnt = length;
 	load.license = (uintptr_t)"GPL";
 	attach.raw_tracepoint.prog_fd = syscall(SYS_bpf, BPF_PROG_LOAD, &load, sizeof(load));
 	return syscall(SYS_bpf, BPF_RAW_TRACEPOINT_OPEN, &attach, sizeof(attach));
+}
+
+static int forbid_perf_events(void)
+{
+	const struct bpf_insn refuse[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0, .imm = -EACCES },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	unsigned int arguments;
+
+	return enforce(btf_id_of_function("bpf_lsm_perf_event_alloc", &arguments), refuse,
+		       ARRAY_SIZE(refuse));
+}
+
+/* @kind is the hook's last argument. */
+static int forbid_opening(int kind)
+{
+	unsigned int arguments;
+	__u32 hook = btf_id_of_function("bpf_lsm_perf_event_open", &arguments);
+	const struct bpf_insn refuse[] = {
+		{ .code = BPF_LDX | BPF_MEM | BPF_W, .dst_reg = BPF_REG_1, .src_reg = BPF_REG_1,
+		  .off = (short)(8 * (arguments - 1)) },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0 },
+		{ .code = BPF_JMP | BPF_JNE | BPF_K, .dst_reg = BPF_REG_1, .imm = kind, .off = 1 },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0, .imm = -EACCES },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+
+	return enforce(hook, refuse, ARRAY_SIZE(refuse));
 }
 
 TEST_F(lsm, a_refusal_of_perf_events_is_honoured)
@@ -88,6 +124,22 @@ TEST_F(lsm, a_refusal_of_perf_events_is_honoured)
 		EXPECT_STREQ("0", get("enable"));
 	}
 	close(policy);
+	start();
+}
+
+TEST_F(lsm, a_refusal_of_whole_cpus_is_honoured)
+{
+	ASSERT_GE(forbid_opening(PERF_SECURITY_CPU), 0);
+	EXPECT_EQ(EPERM, try_set("enable", "1"));
+	EXPECT_CONTAINS(last_refusal(), "system-wide");
+}
+
+TEST_F(lsm, a_refusal_of_the_kernel_leaves_user_mode)
+{
+	ASSERT_GE(forbid_opening(PERF_SECURITY_KERNEL), 0);
+	EXPECT_EQ(EPERM, try_set("enable", "1"));
+	EXPECT_CONTAINS(last_refusal(), "forbids sampling the kernel");
+	set("counters/0/kernel", "0");
 	start();
 }
 

@@ -7,6 +7,7 @@
 #include "lib/test.h"
 
 #define IMAGE_IDS	4096
+#define FIXED_IDS	5
 #define FILES		6000
 #define FILES_AT_A_TIME	1000
 #define SLOTS		(CODE_FILE_SIZE / SLOT_SIZE)
@@ -134,8 +135,8 @@ TEST_F(recycle, without_a_reader_the_excess_is_counted)
 	stop();
 	profile = read_profile();
 	right = count_right(_metadata, profile);
-	/* Four ids are fixed, and one is this program's. */
-	EXPECT_EQ(IMAGE_IDS - 5, right);
+	/* This program may have one too. */
+	EXPECT_EQ(IMAGE_IDS - FIXED_IDS - !!samples_in(profile, .image = own_program()), right);
 	EXPECT_EQ(FILES - right, get_number("stats/unresolved_images_full"));
 	EXPECT_EQ(FILES - right, samples_in(profile, .image = "[unknown]"));
 	EXPECT_TRUE(statistics_add_up());

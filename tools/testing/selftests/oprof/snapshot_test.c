@@ -151,9 +151,10 @@ TEST_F(snapshot, a_reader_that_stalls_loses_stacks_but_no_samples)
 	asm volatile("" : : "r"(padding) : "memory");
 	set_number("user_stack_size", OPROF_USER_STACK_MAX);
 	start();
-	while (!get_number("stats/backtrace_truncated"))
+	while (!get_number("stats/snapshot_ring_full"))
 		repeat_for_samples(100, step, NULL);
 	stop();
+	EXPECT_GE(get_number("stats/backtrace_truncated"), get_number("stats/snapshot_ring_full"));
 	ASSERT_EQ(0, drain_stream(&stream, 1 << 20));
 	EXPECT_EQ(get_number("stats/sample_received") - get_number("stats/sample_filtered"),
 		  samples_in(stream_profile(&stream)));

@@ -24,6 +24,7 @@ check_settings()
 	guests=("${guests[@]##*/}")
 	[ -f "$HERE/guests/$GUEST.sh" ] || die "GUEST=$GUEST is not one of: ${guests[*]%.sh}"
 	[[ -z ${SCRIPT:-} || -r $SCRIPT ]] || die "cannot read SCRIPT=$SCRIPT"
+	[[ ${ICOUNT:-0} =~ ^(0|1|2|4|8|16|32|64)$ ]] || die "ICOUNT=$ICOUNT is not a power of 2 up to 64"
 	[[ ${TIMEOUT:-} =~ ^[0-9]*$ ]] || die "TIMEOUT=$TIMEOUT is not a number of seconds"
 }
 
@@ -66,8 +67,8 @@ describe_machine()
 {
 	BOOT_ARGS+=" loglevel=5 panic=-1 oops=panic panic_on_warn=1"
 	BOOT_ARGS+=" rcupdate.rcu_cpu_stall_timeout=120"
-	if [ "${ICOUNT:-0}" = 1 ]; then
-		QEMU+=(-icount "shift=0,sleep=${ICOUNT_SLEEP:-off}")
+	if [ "${ICOUNT:-0}" != 0 ]; then
+		QEMU+=(-icount "shift=$(factor "$ICOUNT" | awk '{ print NF - 1 }'),sleep=${ICOUNT_SLEEP:-off}")
 		BOOT_ARGS+=" nokaslr"
 		: "${SMP:=1}"
 	fi
