@@ -13,8 +13,8 @@ oprof-y += $(addprefix source/, cpu_events.o identify.o source.o timer.o)
 oprof-$(CONFIG_PERF_EVENTS) += source/counter.o source/create.o
 oprof-y += $(addprefix store/, backlog.o build_id.o event.o feed.o held.o inspect.o label.o \
 			       merge.o names.o rows.o store.o stream.o symbol.o)
-oprof-y += $(addprefix sample/, filter.o image.o mapping.o program_file.o sample.o sampler.o \
-				snapshot.o table.o unwind/backtrace.o unwind/kernel.o)
+oprof-y += $(addprefix sample/, filter.o image.o layout.o mapping.o program_file.o sample.o \
+				sampler.o snapshot.o table.o unwind/backtrace.o unwind/kernel.o)
 oprof-y += $(addprefix base/, error_log.o stats.o work.o)
 
 include $(dir $(lastword $(MAKEFILE_LIST)))Makefile.events

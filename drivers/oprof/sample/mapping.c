@@ -10,9 +10,6 @@
 #include "sample/program_file.h"
 #include "sample/unwind/arch.h"
 
-/* How many VMAs and gaps one sample may visit. */
-#define VMAS_MAX	4096
-
 /* A copy of what matters in a VMA, which may change under us. */
 struct area {
 	struct vm_area_struct *vma;
@@ -308,46 +305,31 @@ const struct oprof_range *oprof_lookup_uncached(struct oprof_lookup *lookup,
 }
 
 /**
- * oprof_lookup_all() - list the current task's executable mappings
+ * oprof_lookup_extent() - find the mapping or the gap around a user address
  * @lookup: from oprof_lookup_begin()
- * @mappings: where
- * @max: how many fit
+ * @address: in the current task
+ * @range: the result
  *
  * Context: Interrupts off, NMI included.
- * Return: how many there are, or an error as from oprof_lookup_uncached().
+ * Return: 1 if it is code; 0 if it is not, or has no name, and so only the start and
+ * size of @range are set; or an error as from oprof_lookup_uncached().
  */
-int oprof_lookup_all(struct oprof_lookup *lookup, struct oprof_mapping *mappings,
-		     unsigned int max)
+int oprof_lookup_extent(struct oprof_lookup *lookup, unsigned long address,
+			struct oprof_range *range)
 {
-	unsigned long first, last = ULONG_MAX;
-	unsigned int visits, count = 0;
 	struct vm_area_struct *vma;
-	struct oprof_range range;
+	unsigned long first, last;
 	int err = enter_tree(lookup);
 
 	if (err)
 		return err;
+	vma = walk_to(address, &first, &last);
+	*range = (struct oprof_range) { first, last - first + 1 };
+	if (!vma || !(READ_ONCE(vma->vm_flags) & VM_EXEC))
+		return 0;
 
-	for (visits = 0; visits < VMAS_MAX && count < max; visits++) {
-		if (visits && last == ULONG_MAX)
-			break;
-		vma = walk_to(last + 1, &first, &last);
-		if (!vma || !(READ_ONCE(vma->vm_flags) & VM_EXEC))
-			continue;
-
-		/* A mapping that is left out only cuts the stacks through it short. */
-		err = range_by_vma(lookup, first, &range);
-		if (err == -EAGAIN)
-			return err;
-		if (err || (count && range.start < mappings[count - 1].end))
-			continue;
-		mappings[count++] = (struct oprof_mapping) {
-			.start = range.start,
-			.end = range.start + range.size,
-			.frame = range.start + range.bias,
-		};
-	}
-	return count;
+	err = range_by_vma(lookup, address, range);
+	return err == -EAGAIN ? err : !err;
 }
 
 /**

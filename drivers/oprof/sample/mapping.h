@@ -114,8 +114,8 @@ oprof_space_find(const struct oprof_space *space, unsigned long address)
 void oprof_space_renew(struct oprof_space *space);
 const struct oprof_range *oprof_lookup_uncached(struct oprof_lookup *lookup,
 						unsigned long address);
-int oprof_lookup_all(struct oprof_lookup *lookup, struct oprof_mapping *mappings,
-		     unsigned int max);
+int oprof_lookup_extent(struct oprof_lookup *lookup, unsigned long address,
+			struct oprof_range *range);
 int oprof_lookup_stack_top(struct oprof_lookup *lookup, unsigned long sp,
 			   unsigned long *top);
 

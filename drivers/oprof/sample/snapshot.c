@@ -1,32 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "sample/layout.h"
 #include "sample/snapshot.h"
-
-#define MAPPINGS_MAX	1024
 
 /* Everything here runs with interrupts off, NMI included. */
 
-static int describe_mappings(struct oprof_sampler *sampler, struct oprof_lookup *lookup)
+static u32 bytes_to_copy(const struct oprof_sampler *sampler, struct pt_regs *regs,
+			 unsigned long top)
+{
+	return round_down(min_t(u64, top - user_stack_pointer(regs),
+				sampler->sampling.user_stack_size), 4);
+}
+
+static int describe_mappings(struct oprof_sampler *sampler, struct oprof_lookup *lookup,
+			     struct pt_regs *regs, unsigned long top)
 {
 	struct oprof_snapshots *snapshots = sampler->snapshots;
 	struct oprof_mappings_record *record;
-	int count;
+	bool whole = oprof_layout_is_small();
+	int err;
 
 	if (oprof_space_is_valid(&snapshots->described))
 		return 0;
 
-	record = oprof_ring_reserve(&snapshots->ring, struct_size(record, mappings, MAPPINGS_MAX));
+	record = oprof_ring_reserve(&snapshots->ring,
+				    struct_size(record, mappings, OPROF_LAYOUT_MAX));
 	if (!record)
 		return -ENOBUFS;
-	count = oprof_lookup_all(lookup, record->mappings, MAPPINGS_MAX);
-	if (count < 0)
-		return count;
+	err = whole ? oprof_layout_list_all(lookup, record) :
+		      oprof_layout_list_used(lookup, record, regs,
+					     bytes_to_copy(sampler, regs, top));
+	if (err)
+		return err;
 
 	record->cpu = sampler->cpu;
-	record->count = count;
 	oprof_ring_publish(&snapshots->ring, OPROF_RECORD_MAPPINGS,
-			   struct_size(record, mappings, count));
+			   struct_size(record, mappings, record->count));
 	snapshots->described.task = lookup->space->task;
 	snapshots->described.seq = lookup->space->seq;
+	if (!whole)
+		oprof_space_invalidate(&snapshots->described);
 	return 0;
 }
 
@@ -49,9 +61,8 @@ static void copy_stack(u8 *to, unsigned long from, unsigned long size)
 static int write_snapshot(struct oprof_sampler *sampler, const struct oprof_sample *sample,
 			  struct pt_regs *regs, unsigned long top)
 {
-	u32 stack_max = sampler->sampling.user_stack_size;
 	unsigned long sp = user_stack_pointer(regs);
-	u32 stack_size = round_down(min_t(u64, top - sp, stack_max), 4);
+	u32 stack_size = bytes_to_copy(sampler, regs, top);
 	unsigned int depth = sample->key.field.depth;
 	struct oprof_snapshot_record *record;
 	u32 size = ALIGN(struct_size(record, frames, depth) + stack_size, 8);
@@ -66,7 +77,7 @@ static int write_snapshot(struct oprof_sampler *sampler, const struct oprof_samp
 	record->weight = sample->weight;
 	record->key = sample->key.field;
 	record->key.cpu = sampler->cpu;
-	if (top - sp > stack_max)
+	if (top - sp > sampler->sampling.user_stack_size)
 		record->key.flags |= OPROF_SAMPLE_TRUNCATED;
 	record->stack_size = stack_size;
 	record->pc = instruction_pointer(regs);
@@ -106,7 +117,7 @@ int oprof_snapshot_take(struct oprof_sampler *sampler, struct oprof_lookup *look
 	barrier();
 
 	err = oprof_lookup_stack_top(lookup, user_stack_pointer(regs), &top) ?:
-	      describe_mappings(sampler, lookup) ?:
+	      describe_mappings(sampler, lookup, regs, top) ?:
 	      write_snapshot(sampler, sample, regs, top);
 
 	if (ring->head - snapshots->called > ring->size / 8) {

@@ -30,6 +30,12 @@ static inline unsigned long oprof_arch_vdso(const struct mm_struct *mm)
 #endif
 }
 
+/* A word of a stack, which in a 32-bit task is narrower than the kernel's. */
+static __always_inline unsigned long oprof_read_word(const void *from, unsigned int word)
+{
+	return word == sizeof(u32) ? *(const u32 *)from : *(const unsigned long *)from;
+}
+
 /* Room for the frames of the interrupt handler, which a trace starts with. */
 #define OPROF_TRACE_SIZE	(OPROF_DEPTH_MAX + 33)
 

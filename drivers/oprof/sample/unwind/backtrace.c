@@ -26,11 +26,6 @@ bool oprof_backtrace_kernel(struct oprof_context *context, struct oprof_sample *
 	return complete;
 }
 
-static __always_inline unsigned long read_word(const void *from, unsigned int word)
-{
-	return word == sizeof(u32) ? *(const u32 *)from : *(const unsigned long *)from;
-}
-
 /*
  * A frame record is the caller's frame pointer and a return address, each @word
  * bytes wide. Starting a copy from user memory costs as much as a few dozen words,
@@ -67,7 +62,7 @@ static __always_inline int follow_chain(u8 *window, struct oprof_lookup *lookup,
 			reach -= 2 * word - 1;
 		}
 		record = window + (fp - base);
-		address = oprof_arch_return_address(read_word(record + word, word)) - 1;
+		address = oprof_arch_return_address(oprof_read_word(record + word, word)) - 1;
 		if (address - range.start >= range.size) {
 			/* Or it does so with a return address of 0. */
 			if (address == ULONG_MAX)
@@ -81,7 +76,7 @@ static __always_inline int follow_chain(u8 *window, struct oprof_lookup *lookup,
 		}
 		*frame++ = address + range.bias;
 		lowest = fp + 2 * word;
-		fp = read_word(record, word);
+		fp = oprof_read_word(record, word);
 	}
 	sample->key.field.depth = frame - sample->frames;
 	return err;

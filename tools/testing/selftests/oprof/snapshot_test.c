@@ -86,9 +86,9 @@ static bool has_mark(const struct oprof_snapshot_record *snapshot)
 	       !memcmp(copy + at, MARK, sizeof(MARK));
 }
 
-/* The frame for the snapshot's pc, by the last mappings of its CPU before it. */
+/* The frame for @address, by the last mappings of the snapshot's CPU before it. */
 static __u64 frame_by_mappings(const struct stream *stream,
-			       const struct oprof_snapshot_record *snapshot)
+			       const struct oprof_snapshot_record *snapshot, __u64 address)
 {
 	const struct oprof_mappings_record *next = NULL, *last = NULL;
 
@@ -97,8 +97,8 @@ static __u64 frame_by_mappings(const struct stream *stream,
 		if (next->cpu == snapshot->key.cpu)
 			last = next;
 	for (__u32 i = 0; last && i < last->count; i++)
-		if (snapshot->pc >= last->mappings[i].start && snapshot->pc < last->mappings[i].end)
-			return last->mappings[i].frame + snapshot->pc - last->mappings[i].start;
+		if (address >= last->mappings[i].start && address < last->mappings[i].end)
+			return last->mappings[i].frame + address - last->mappings[i].start;
 	return 0;
 }
 
@@ -115,7 +115,7 @@ TEST_F(snapshot, has_the_registers_the_stack_and_the_mappings)
 		complete += has_mark(snapshot) && snapshot->regs[DWARF_FP] == frame_address;
 		ASSERT_EQ(MACHINE, snapshot->machine);
 		ASSERT_EQ(snapshot->sp, snapshot->regs[DWARF_SP]);
-		ASSERT_EQ(snapshot->frames[0], frame_by_mappings(&stream, snapshot));
+		ASSERT_EQ(snapshot->frames[0], frame_by_mappings(&stream, snapshot, snapshot->pc));
 		ASSERT_FALSE(snapshot->key.flags & OPROF_SAMPLE_TRUNCATED);
 		/* Only the part of the stack that is in use. */
 		ASSERT_LT(snapshot->stack_size, 32768);
@@ -125,6 +125,46 @@ TEST_F(snapshot, has_the_registers_the_stack_and_the_mappings)
 	EXPECT_GE(complete, all * 9 / 10);
 	EXPECT_EQ(get_number("stats/sample_stored"), samples_in(stream_profile(&stream)));
 	EXPECT_TRUE(statistics_add_up());
+}
+
+/* Keeps an address in @code on the stack, as a call from there would. */
+static void step_under(void *code)
+{
+	volatile spin_fn as_if_a_caller = slot_function(code, 1);
+
+	marked_spin();
+	as_if_a_caller(1);
+}
+
+TEST_F(snapshot, has_the_mappings_that_its_stack_needs_among_65000)
+{
+	const struct oprof_snapshot_record *snapshot = NULL;
+	size_t page = getpagesize(), pages = 65000;
+	char *crowd = mmap(NULL, (pages + 1) * page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct stream stream = open_stream(O_NONBLOCK);
+	unsigned int all = 0;
+	char *code;
+
+	write_code_file(SCRATCH "/above", 1);
+	code = map_code_file(SCRATCH "/above", crowd + pages * page);
+	for (size_t i = 0; i < pages; i += 2)
+		ASSERT_EQ(0, mprotect(crowd + i * page, page, PROT_NONE));
+	set_number("user_stack_size", 16384);
+	start();
+	repeat_for_samples(100, step_under, code);
+	stop();
+	drain_stream(&stream, 1 << 20);
+
+	while ((snapshot = next_record(&stream, snapshot, OPROF_RECORD_SNAPSHOT))) {
+		if (!in_marked_spin(snapshot))
+			continue;
+		all++;
+		ASSERT_EQ(snapshot->frames[0], frame_by_mappings(&stream, snapshot, snapshot->pc));
+		ASSERT_NE(NULL, find_image(&stream, SCRATCH "/above"));
+		ASSERT_EQ((__u64)find_image(&stream, SCRATCH "/above")->id << 48 | SLOT_SIZE,
+			  frame_by_mappings(&stream, snapshot, (uintptr_t)code + SLOT_SIZE));
+	}
+	EXPECT_GT(all, 25);
 }
 
 TEST_F(snapshot, is_marked_when_the_stack_is_longer_than_the_copy)
