@@ -263,7 +263,8 @@ TEST_F(instances, they_differ_in_events_filters_depth_and_reader)
 
 	stop();
 	EXPECT_GT(spun("child"), 0);
-	EXPECT_EQ(samples_in(read_profile()), samples_in(read_profile(), .command = "child"));
+	EXPECT_EQ(samples_in(read_profile()) - get_number("stats/late"),
+		  samples_in(read_profile(), .command = "child"));
 	EXPECT_CONTAINS(get("stacks"), "_[k];");
 	EXPECT_TRUE(statistics_add_up());
 	set("reset", "1");

@@ -93,7 +93,7 @@ two_do_not_write_one_recording()
 events_for_every_counter()
 {
 	case $GUEST in
-	arm64*) seq "$(cat /sys/kernel/oprof/num_counters)" | sed 's/.*/-e cycles:20000000/' ;;
+	arm64*) seq "$(cat /sys/kernel/oprof/num_counters)" | sed 's/^/-e cycles:2000000/' ;;
 	*) echo '-e TIMER:2000000' ;;
 	esac
 }

@@ -61,7 +61,8 @@ TEST_F(sharing, no_free_counter_on_one_cpu_starts_nothing)
 static void take_every_counter(void)
 {
 	for (uint64_t i = 0; i < get_number("/sys/kernel/oprof/num_counters"); i++)
-		set(format("counters/%" PRIu64 "/event", i), "cycles:20000000");
+		set(format("counters/%" PRIu64 "/event", i),
+		    format("cycles:%" PRIu64, 20000000 + i));
 	start();
 }
 

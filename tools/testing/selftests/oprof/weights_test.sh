@@ -22,7 +22,10 @@ weights()
 	"$@"
 	echo 0 >enable
 	events=$(field counters/0/status events)
-	within 2 "the weight of $1" "$truth" "$(sum_profile 6 "\$4 == \"/selftests/$1\"")"
+	# QEMU notices that an instruction counter has overflowed only at the next tick.
+	images="^/selftests/$1\$"
+	[ "$event" != instructions ] || images="$images|late"
+	within 2 "the weight of $1" "$truth" "$(sum_profile 6 "\$4 ~ \"$images\"")"
 	within 2 'the whole weight' "$events" "$(sum_profile 6)"
 	# The emulator's cycle is a nanosecond.
 	case $event in
