@@ -28,6 +28,11 @@ void *xreallocarray(void *array, size_t count, size_t size)
 	return checked(reallocarray(array, count ?: 1, size));
 }
 
+void *xrealloc(void *memory, size_t size)
+{
+	return xreallocarray(memory, size, 1);
+}
+
 char *xstrdup(const char *text)
 {
 	return checked(strdup(text));

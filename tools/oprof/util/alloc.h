@@ -11,6 +11,8 @@
 
 __allocator void *xmalloc(size_t size);
 __allocator void *xcalloc(size_t count, size_t size);
+/* libiberty calls this too. Its own would bring a second xmalloc() along. */
+__allocator void *xrealloc(void *memory, size_t size);
 __allocator void *xreallocarray(void *array, size_t count, size_t size);
 __allocator char *xstrdup(const char *text);
 __allocator char *xstrndup(const char *text, size_t length);

@@ -10,11 +10,14 @@
 
 #include "util/base.h"
 
-#define EXIT_USAGE 2
+#define EXIT_USAGE	2
+#define WARNINGS_MAX	5	/* of one kind */
 
 /* Returns -1, for "return pr_err(...)". */
 __printf(1, 2) int pr_err(const char *format, ...);
 __printf(1, 2) void pr_warn(const char *format, ...);
+/* Only the first few with one @format are shown. The rest are counted at exit. */
+__printf(1, 2) void pr_warn_limited(const char *format, ...);
 __printf(1, 2) void pr_info(const char *format, ...);
 __printf(1, 2) __noreturn void die(const char *format, ...);
 

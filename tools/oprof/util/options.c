@@ -15,11 +15,12 @@
 
 void usage_error(const char *format, ...)
 {
-	char text[4096];
 	va_list args;
+	char *text;
 
 	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
+	if (vasprintf(&text, format, args) < 0)
+		die("out of memory");
 	va_end(args);
 	pr_err("%s", text);
 	exit(EXIT_USAGE);
