@@ -109,6 +109,7 @@ static void describe_system(struct collector *collector)
 	if (call_graph != CALL_GRAPH_NONE)
 		system->call_graph = xstrdup(call_graph == CALL_GRAPH_FP ? "fp" : "dwarf");
 	system->backtrace_depth = driver_read_number(collector->claim.fs, "backtrace_depth");
+	system->user_stack_size = driver_read_number(collector->claim.fs, "user_stack_size");
 	system->nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
 	system->start_time = clock_ns(CLOCK_REALTIME);
 }

@@ -20,6 +20,7 @@ const struct field system_fields[] = {
 	SYSTEM(vmlinux, FIELD_TEXT),
 	SYSTEM(separation, FIELD_TEXT),
 	SYSTEM(backtrace_depth, FIELD_NUMBER),
+	SYSTEM(user_stack_size, FIELD_NUMBER),
 	SYSTEM(nr_cpus, FIELD_NUMBER),
 	SYSTEM(start_time, FIELD_NUMBER),
 	SYSTEM(duration, FIELD_TOTAL),

@@ -24,6 +24,7 @@ int load_stream(struct profile *profile, const char *name, const u8 *bytes, size
 	const char *fault = stream_fault(stream) ?: "it is truncated";
 
 	stream_free(stream);
+	profile->inputs |= INPUT_STREAM;
 	if (!done)
 		return pr_err("%s cannot be read as a buffer stream: %s", name, fault);
 	if (done < size) {

@@ -52,6 +52,11 @@ void profile_merge_status(struct profile *profile, const struct profile *part)
 	}
 }
 
+bool image_is_late(const struct profile_image *image)
+{
+	return image->kind == OPROF_IMAGE_UNKNOWN && !strcmp(image->name, PROFILE_LATE);
+}
+
 static bool same_image(const struct profile_image *a, const struct profile_image *b)
 {
 	if (a->kind != b->kind || a->pid != b->pid || strcmp(a->name, b->name) != 0 ||

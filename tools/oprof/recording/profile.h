@@ -21,6 +21,8 @@
 #define PROFILE_DEPTH_MAX	1024
 #define PROFILE_NO_SYMBOL	UINT32_MAX
 #define PROFILE_NO_OFFSET	(~0ULL)
+/* The command and the image of the time by which samples came late. */
+#define PROFILE_LATE		"[late]"
 
 /* What is not known is NULL or 0. Of several inputs the first speaks, but durations add up. */
 struct profile_system {
@@ -34,6 +36,7 @@ struct profile_system {
 	char *vmlinux;		/* opcontrol's --vmlinux */
 	char *separation;	/* opcontrol's --separate, as its --status shows it */
 	u64 backtrace_depth;
+	u64 user_stack_size;
 	u64 nr_cpus;
 	u64 start_time;		/* nanoseconds since 1970 */
 	u64 duration;		/* nanoseconds */
@@ -114,6 +117,13 @@ struct profile_stack {
 	size_t first_frame;	/* see profile_frames() */
 };
 
+enum profile_input {
+	INPUT_RECORDING	= 1 << 0,
+	INPUT_PROFILE	= 1 << 1,
+	INPUT_STACKS	= 1 << 2,
+	INPUT_STREAM	= 1 << 3,
+};
+
 struct profile {
 	struct profile_system system;
 	struct profile_event *events;
@@ -129,6 +139,7 @@ struct profile {
 	u32 nr_directories;
 	size_t nr_frames;
 
+	u32 inputs;		/* each kind that was loaded, as enum profile_input */
 	bool incomplete;	/* an input was damaged or cut short */
 	bool samples_estimated;	/* an input had only weights, as "stacks" does */
 
@@ -159,6 +170,8 @@ void profile_free(struct profile *profile);
 
 /* Add @part's system facts, events and statistics, but not its samples. */
 void profile_merge_status(struct profile *profile, const struct profile *part);
+
+bool image_is_late(const struct profile_image *image);
 
 /* 0 if there is no such statistic. */
 u64 profile_stat(const struct profile *profile, const char *name);

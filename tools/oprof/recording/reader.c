@@ -8,6 +8,7 @@
 #include "recording/chunk.h"
 #include "recording/fields.h"
 #include "recording/load.h"
+#include "recording/repeats.h"
 #include "util/alloc.h"
 #include "util/error.h"
 #include "util/options.h"
@@ -27,6 +28,9 @@ struct reader {
 	struct profile status;		/* the latest that the file has given */
 	struct id_map events, images, symbols, places, contexts, stacks;
 	struct id_map caller_parents, caller_places;
+	struct seen_chunks seen;
+	struct chunk *doubtful;		/* COUNTS that may be repeats */
+	u32 nr_doubtful, nr_repeats;
 	u64 id_limit;
 	u64 version;
 	u64 samples;
@@ -306,6 +310,44 @@ static void read_chunk(struct reader *reader, struct chunk *chunk)
 	}
 }
 
+/* Whether the totals that the file has given leave room for these COUNTS. */
+static bool counts_fit(const struct reader *reader, struct chunk chunk)
+{
+	u64 promised = profile_stat(&reader->status, "sample_stored"), total = reader->samples;
+	u64 samples, weight;
+
+	while (chunk_has_more(&chunk)) {
+		get_number(&chunk);
+		get_count(&chunk, &samples, &weight);
+		total += samples;
+	}
+	return !promised || total <= promised;
+}
+
+/*
+ * Totals are written again whether or not they have changed, and lists never are.
+ * A steady load can give the same COUNTS twice, so the totals must decide on those.
+ */
+static void read_repeat(struct reader *reader, const struct chunk *chunk)
+{
+	if (chunk->type == CHUNK_END)
+		reader->finished = true;
+	else if (chunk->type == CHUNK_COUNTS && counts_fit(reader, *chunk))
+		*array_push(reader->doubtful, reader->nr_doubtful) = *chunk;
+	else if (chunk->type >= CHUNK_IMAGES && chunk->type <= CHUNK_COUNTS)
+		reader->nr_repeats++;
+}
+
+static void read_doubtful(struct reader *reader)
+{
+	for (u32 i = 0; i < reader->nr_doubtful; i++) {
+		if (counts_fit(reader, reader->doubtful[i]))
+			read_counts(reader, &reader->doubtful[i]);
+		else
+			reader->nr_repeats++;
+	}
+}
+
 static void note_damage(struct reader *reader, size_t start, size_t end)
 {
 	if (!reader->damaged_bytes)
@@ -327,7 +369,10 @@ static size_t read_chunks(struct reader *reader, const u8 *bytes, size_t size, s
 		if (state == CHUNK_GOOD) {
 			size_t end = chunk.end - bytes;
 
-			read_chunk(reader, &chunk);
+			if (chunk_is_repeat(&reader->seen, &chunk))
+				read_repeat(reader, &chunk);
+			else
+				read_chunk(reader, &chunk);
 			note_damage(reader, good_end, chunk.malformed ? end : at);
 			good_end = end;
 			at = end;
@@ -338,6 +383,7 @@ static size_t read_chunks(struct reader *reader, const u8 *bytes, size_t size, s
 			budget -= chunk.end - chunk.next;
 		at++;
 	}
+	read_doubtful(reader);
 
 	if (good_end < size && chunk_open(&chunk, bytes + good_end, size - good_end) ==
 	    CHUNK_CUT_SHORT)
@@ -349,6 +395,12 @@ static size_t read_chunks(struct reader *reader, const u8 *bytes, size_t size, s
 
 static void report_faults(const struct reader *reader, const char *name, bool live)
 {
+	u64 promised = profile_stat(&reader->status, "sample_stored");
+
+	if (reader->nr_repeats)
+		pr_warn("%s is corrupted: %u of its chunks are repeated, and were counted once", name,
+			reader->nr_repeats);
+
 	if (reader->version > RECORDING_VERSION)
 		pr_warn("%s is in version %llu of the format, and this oprof knows only version %d: some of it may be left out",
 			name, reader->version, RECORDING_VERSION);
@@ -360,6 +412,8 @@ static void report_faults(const struct reader *reader, const char *name, bool li
 	else if (!reader->finished && !live)
 		pr_warn("%s is unfinished: it is truncated, or its recorder was killed; it has %llu samples",
 			name, reader->samples);
+	else if (reader->finished && promised && promised != reader->samples)
+		pr_warn("%s should have %llu samples, but has %llu", name, promised, reader->samples);
 	else
 		return;
 	reader->profile->incomplete = true;
@@ -386,8 +440,11 @@ int load_recording(struct profile *profile, const char *name, const u8 *bytes, s
 		err = pr_err("%s is %s, and nothing in it can be saved", name,
 			     reader.damaged_bytes ? "corrupted" : "truncated");
 	profile_merge_status(profile, &reader.status);
+	profile->inputs |= INPUT_RECORDING;
 
 	profile_free(&reader.status);
+	seen_chunks_free(&reader.seen);
+	free(reader.doubtful);
 	free(reader.events.positions);
 	free(reader.images.positions);
 	free(reader.symbols.positions);

@@ -10,6 +10,7 @@
 
 #include "recording/fields.h"
 #include "recording/load.h"
+#include "recording/text_totals.h"
 #include "util/alloc.h"
 #include "util/error.h"
 #include "util/escape.h"
@@ -18,6 +19,9 @@
 #define TEXT_VERSION	1
 #define MISSING		UINT32_MAX
 #define KERNEL_SUFFIX	"_[k]"
+#define PROFILE_START	"# oprof profile version="
+#define STACKS_START	"# oprof stacks version="
+#define END_LINE	"# end\trows="
 
 /* An image as the rows spell it: escaped, and perhaps ending in "#2". */
 struct label {
@@ -31,13 +35,15 @@ struct parser {
 	struct label *labels;
 	u32 nr_labels;
 	struct hash_index label_index;
+	struct text_rows rows;
 	char *next;		/* the line after the current one */
 	char *end;
 	bool is_stacks;
 	bool finished;
 	u64 version;
-	u64 line, rows, promised_rows;
+	u64 line, promised_rows;
 	u64 bad_lines, first_bad_line;
+	u64 first_stray_line;	/* of a row whose file has no "#" line */
 };
 
 static char *next_line(struct parser *parser)
@@ -56,6 +62,11 @@ static char *next_line(struct parser *parser)
 		end--;
 	*end = '\0';
 	return line;
+}
+
+static bool has_prefix(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
 }
 
 static bool cut_suffix(char *text, const char *suffix)
@@ -124,6 +135,8 @@ static u32 find_image(struct parser *parser, const char *text, enum oprof_image_
 
 	if (image != MISSING)
 		return image;
+	if (text[0] != '[' && !parser->first_stray_line)
+		parser->first_stray_line = parser->line;
 	return add_label(parser, text, &(struct profile_image){ .kind = kind });
 }
 
@@ -267,14 +280,17 @@ static void add_row(struct parser *parser, struct profile_context *context,
 		    u64 weight)
 {
 	struct profile *profile = parser->profile;
-	u32 stack;
 
 	context->event = profile_add_event(profile, event->name);
 	if (is_idle(profile, context->comm, places[depth - 1]))
 		context->flags |= OPROF_SAMPLE_IDLE;
-	stack = profile_add_stack(profile, profile_add_context(profile, context), places, depth);
-	profile->stacks[stack].samples += samples;
-	profile->stacks[stack].weight += weight;
+	*array_push(parser->rows.rows, parser->rows.count) = (struct text_row){
+		.stack = profile_add_stack(profile, profile_add_context(profile, context), places, depth),
+		.event = event - parser->status.events,
+		.samples = samples,
+		.weight = weight,
+		.is_late = image_is_late(&profile->images[profile->places[places[0]].image]),
+	};
 }
 
 static u32 add_symbol(struct parser *parser, char *name)
@@ -343,7 +359,7 @@ static u32 parse_frame(struct parser *parser, char *frame)
 	bool in_kernel = cut_suffix(frame, KERNEL_SUFFIX);
 
 	if (cut_suffix(frame, "+[folded]") || !strcmp(frame, "[unknown]") ||
-	    (!in_kernel && cut_offset(frame, &place.offset))) {
+	    !strcmp(frame, PROFILE_LATE) || (!in_kernel && cut_offset(frame, &place.offset))) {
 		if (in_kernel && !strcmp(frame, "[unknown]"))
 			parse_kernel_frame(parser, frame, &place);
 		else
@@ -372,20 +388,6 @@ static bool parse_marker(char *text, struct profile_context *context)
 		return false;
 	}
 	return true;
-}
-
-/* A row of "stacks" has only a weight. At a fixed period, this is exact. */
-static u64 estimate_samples(struct parser *parser, const struct profile_event *event, u64 weight)
-{
-	double samples;
-
-	if (event->count && event->weight == event->samples * event->count)
-		return weight / event->count;
-	parser->profile->samples_estimated = true;
-	if (weight >= event->weight)
-		return event->samples ?: 1;
-	samples = (double)weight / (double)event->weight * (double)(event->samples & INT64_MAX);
-	return (u64)(samples + 0.5) ?: 1;
 }
 
 static bool parse_stacks_row(struct parser *parser, char *line)
@@ -417,26 +419,48 @@ static bool parse_stacks_row(struct parser *parser, char *line)
 		if (*innermost == MISSING)
 			return false;
 	}
-	add_row(parser, &context, event, innermost, places + PROFILE_DEPTH_MAX - innermost,
-		estimate_samples(parser, event, weight), weight);
+	add_row(parser, &context, event, innermost, places + PROFILE_DEPTH_MAX - innermost, 0, weight);
 	return true;
 }
 
-static bool find_start(struct parser *parser)
+/* Where the next profile starts, which may be within a line; or @end. */
+static char *next_start(char *from, char *end)
 {
-	const char *line;
+	static const char mark[] = "# oprof ";
 
-	while ((line = next_line(parser))) {
-		const char *start = strstr(line, "# oprof profile version=");
+	for (; (from = memmem(from, end - from, mark, strlen(mark))); from++)
+		if (has_prefix(from, PROFILE_START) || has_prefix(from, STACKS_START))
+			return from;
+	return end;
+}
 
-		parser->is_stacks = !start;
-		start = start ?: strstr(line, "# oprof stacks version=");
-		if (start) {
-			parser->version = strtoull(strchr(start, '=') + 1, NULL, 10);
-			return true;
+/* A log may hold attempts that were broken off. Takes the first whole one, or else the longest. */
+static char *choose_start(char *text, char *end, char **stop)
+{
+	char *chosen = end, *next;
+
+	*stop = end;
+	for (char *start = next_start(text, end); start < end; start = next) {
+		bool is_whole;
+
+		next = next_start(start + 1, end);
+		is_whole = memmem(start, next - start, END_LINE, strlen(END_LINE));
+		if (is_whole || next - start >= *stop - chosen) {
+			chosen = start;
+			*stop = next;
 		}
+		if (is_whole)
+			break;
 	}
-	return false;
+	return chosen;
+}
+
+/* Returns the number of the line that @position is in. */
+static u64 skip_past(struct parser *parser, const char *position)
+{
+	while (parser->next <= position && next_line(parser))
+		;
+	return parser->line;
 }
 
 static void parse_lines(struct parser *parser)
@@ -453,12 +477,24 @@ static void parse_lines(struct parser *parser)
 			parse_comment(parser, line);
 		else if (!whole)
 			break;
-		else if (parser->is_stacks ? parse_stacks_row(parser, line) :
-					     parse_profile_row(parser, line))
-			parser->rows++;
-		else if (!parser->bad_lines++)
+		else if (!(parser->is_stacks ? parse_stacks_row : parse_profile_row)(parser, line) &&
+			 !parser->bad_lines++)
 			parser->first_bad_line = parser->line;
 	}
+}
+
+/* Returns whether all is as the "#" lines promise. */
+static bool check_rows(const struct parser *parser, const char *name)
+{
+	u64 rows = parser->rows.count;
+
+	if (!parser->finished)
+		pr_warn("%s is truncated: it has no '# end' line; %llu rows were saved", name, rows);
+	else if (rows != parser->promised_rows)
+		pr_warn("%s should have %llu rows, but has %llu", name, parser->promised_rows, rows);
+	else
+		return text_adds_up(&parser->rows, &parser->status, !parser->is_stacks, name);
+	return false;
 }
 
 static int report_faults(struct parser *parser, const char *name, bool has_tabs)
@@ -466,9 +502,9 @@ static int report_faults(struct parser *parser, const char *name, bool has_tabs)
 	if (!has_tabs && parser->line > 1)
 		return pr_err("%s has lost its tabs: save the terminal's output to a file, instead of copying it from the screen",
 			      name);
-	if (!parser->finished && !parser->rows)
+	if (!parser->finished && !parser->rows.count)
 		return pr_err("%s is truncated, and has no rows that can be saved", name);
-	if (parser->bad_lines && !parser->rows && parser->promised_rows)
+	if (parser->bad_lines && !parser->rows.count && parser->promised_rows)
 		return pr_err("%s has no rows as the driver writes them, from line %llu on", name,
 			      parser->first_bad_line);
 
@@ -478,38 +514,62 @@ static int report_faults(struct parser *parser, const char *name, bool has_tabs)
 	if (parser->bad_lines)
 		pr_warn("%s: line %llu is not a row; %llu such lines were skipped", name,
 			parser->first_bad_line, parser->bad_lines);
-	if (!parser->finished)
-		pr_warn("%s is truncated: it has no '# end' line; %llu rows were saved", name,
-			parser->rows);
-	else if (parser->rows != parser->promised_rows)
-		pr_warn("%s should have %llu rows, but has %llu", name, parser->promised_rows,
-			parser->rows);
-	if (parser->version > TEXT_VERSION || !parser->finished ||
-	    parser->rows != parser->promised_rows)
+	/* The driver writes its statistics, and then a line for every image. */
+	if (parser->first_stray_line && parser->status.nr_stats)
+		pr_warn("%s is damaged: line %llu names a file that has no '# image' line", name,
+			parser->first_stray_line);
+	if (!check_rows(parser, name) || parser->version > TEXT_VERSION)
 		parser->profile->incomplete = true;
-
-	if (find_start(parser))
-		pr_warn("%s: another profile starts on line %llu; only the first was read", name,
-			parser->line);
 	return 0;
+}
+
+static void count_rows(struct parser *parser)
+{
+	struct profile *profile = parser->profile;
+
+	if (parser->is_stacks && !text_estimate_samples(&parser->rows, &parser->status))
+		profile->samples_estimated = true;
+	for (size_t i = 0; i < parser->rows.count; i++) {
+		const struct text_row *row = &parser->rows.rows[i];
+
+		profile->stacks[row->stack].samples += row->samples;
+		profile->stacks[row->stack].weight += row->weight;
+	}
+	profile->inputs |= parser->is_stacks ? INPUT_STACKS : INPUT_PROFILE;
 }
 
 int load_text(struct profile *profile, const char *name, char *text, size_t size)
 {
-	struct parser parser = { .profile = profile, .next = text, .end = text + size };
-	bool has_tabs = memchr(text, '\t', size);
+	struct parser parser = { .profile = profile, .next = text };
+	char *end = text + size, *start = choose_start(text, end, &parser.end);
+	bool has_tabs = memchr(text, '\t', size), has_false_start = next_start(text, end) < start;
 	int err;
 
-	if (!find_start(&parser))
+	if (start == end)
 		return pr_err("%s is neither a recording nor the text of 'profile' or 'stacks': it has no '# oprof' line",
 			      name);
+	parser.is_stacks = has_prefix(start, STACKS_START);
+	parser.version = strtoull(strchr(start, '=') + 1, NULL, 10);
+	skip_past(&parser, start);
+	if (has_false_start)
+		pr_warn("%s has a false start; the profile was read from line %llu on", name,
+			parser.line);
+
 	parse_lines(&parser);
+	count_rows(&parser);
 	err = report_faults(&parser, name, has_tabs);
+	if (!err && parser.end < end) {
+		start = parser.end;
+		parser.end = end;
+		pr_warn("%s: another profile starts on line %llu; only the first was read", name,
+			skip_past(&parser, start));
+	}
 	profile_merge_status(profile, &parser.status);
 
 	profile_free(&parser.status);
 	for (u32 i = 0; i < parser.nr_labels; i++)
 		free(parser.labels[i].text);
+	free(parser.rows.rows);
 	free(parser.labels);
 	hash_free(&parser.label_index);
 	return err;

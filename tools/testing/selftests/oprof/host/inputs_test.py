@@ -11,14 +11,13 @@ import os
 import struct
 import subprocess
 import unittest
-import zlib
 from pathlib import Path
 
 import ktap
+from inputs import MAGIC, chunk
 
 FIXTURES = Path(os.environ["OPROF_SELFTESTS"]) / "host/fixtures/v1"
 SHOW = Path(os.environ["OPROF_WORKLOADS"]) / "show_recording"
-MAGIC = b"\x89oprof\r\n"
 
 
 def show(*paths):
@@ -51,21 +50,6 @@ def fingerprint(result):
     weight = sum(int(row[1]) for row in stacks(result))
     digest = hashlib.sha256("\n".join(lines).encode()).hexdigest()
     return f"stacks\t{len(lines)}\t{total(result)}\t{weight}\t{digest}"
-
-
-def chunk(kind, *values):
-    """A chunk as the manual describes it: numbers, strings and raw bytes."""
-    payload = b""
-    for value in values:
-        if isinstance(value, int):
-            while value >= 0x80:
-                payload += bytes([value & 0x7f | 0x80])
-                value >>= 7
-            payload += bytes([value])
-        else:
-            payload += value.encode() + b"\0" if isinstance(value, str) else value
-    body = b"\xf7oc" + struct.pack("<BI", kind, len(payload)) + payload
-    return struct.pack("<I", zlib.crc32(body)) + body
 
 
 def by_the_manual(version=1, extra=b""):
@@ -221,6 +205,47 @@ class Inputs(unittest.TestCase):
                 result = show_bytes(data)
                 self.assert_says(result, status, words)
                 self.assertEqual(total(result), saved)
+
+    def test_text_that_does_not_add_up(self):
+        profile, folded = ((FIXTURES / name).read_bytes() for name in ("profile", "stacks"))
+        for data, words in (
+            (profile.replace(b"\t2000000\t", b"\t20000\t", 1), "a weight of 608000000"),
+            (profile.replace(b"\n1\tcycles", b"\n11\tcycles", 1), "110 samples of cycles"),
+            (folded.replace(b" 2000000\n", b" 20000\n", 1), "a weight of 608000000"),
+            (profile.replace(b"\t/opt/demo/loop\t", b"\t/opt/dem/loop\t", 1), "'# image' line"),
+        ):
+            with self.subTest(words):
+                self.assert_says(show_bytes(data), 0, words)
+
+    def test_a_false_start_is_passed_over(self):
+        text, other = ((FIXTURES / name).read_bytes() for name in ("profile", "stacks"))
+        clean = show_bytes(text).stdout
+        for start in (text[:-300] + b"^C\n# cat profile\n", text[:-303], other[:-300],
+                      b"$ grep '# oprof profile version=1' log\n"):
+            result = show_bytes(start + text)
+            self.assert_says(result, 0, "false start")
+            self.assertEqual(result.stdout, clean)
+        self.assertEqual(stacks(show_bytes(text[:-900] + b"\n" + text[:-300])),
+                         stacks(show_bytes(text[:-300])))
+
+    def test_a_repeated_chunk_counts_once(self):
+        whole = by_the_manual()
+        at = len(MAGIC)
+        while at < len(whole):
+            end = at + 12 + struct.unpack_from("<I", whole, at + 8)[0]
+            for data in whole[:end] + whole[at:], whole + whole[at:end]:
+                result = show_recording(data)
+                self.assertEqual(stacks(result), MANUAL_STACKS)
+                self.assertEqual("repeated" in result.stderr, 5 <= whole[at + 7] <= 11)
+            at = end
+
+    def test_the_totals_tell_a_steady_load_from_a_repeat(self):
+        counts, end = chunk(11, 1, 2 * 5 + 1, 77), chunk(12)
+        steady = by_the_manual()[:-len(end)] + chunk(4, "sample_stored", "15") + counts + end
+        self.assert_clean(show_recording(steady))
+        self.assertEqual(total(show_recording(steady)), 15)
+        self.assert_says(show_recording(by_the_manual().replace(counts, b"")), 0,
+                         "should have 10 samples, but has 5")
 
     def test_a_reused_image_number_applies_from_there_on(self):
         frame = 7 << 48 | 0x10
