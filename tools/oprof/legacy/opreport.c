@@ -150,6 +150,8 @@ static int print_report(struct opreport *report)
 		opreport_print_images(report);
 		return 0;
 	}
+	if (!report->no_header && report->nr_columns > 1)
+		fputs(report->column_legend, report->out);
 	if (report->callgraph && !model_has_stacks(&report->model))
 		pr_warn("these samples have no call stacks: record with opcontrol --callgraph=DEPTH");
 	return opreport_print_symbols(report);

@@ -33,6 +33,7 @@ struct opreport {
 	u32 *context_columns;
 	char **column_titles;
 	u32 nr_columns;
+	char *column_legend;	/* a line for each, unless they are events */
 };
 
 void opreport_choose_columns(struct opreport *report, u32 nr_events);

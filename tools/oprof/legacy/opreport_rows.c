@@ -6,6 +6,7 @@
 #include "legacy/names.h"
 #include "legacy/opreport.h"
 #include "util/alloc.h"
+#include "util/error.h"
 #include "util/escape.h"
 
 enum axis { BY_EVENT, BY_CPU, BY_TID, BY_TGID };
@@ -63,6 +64,26 @@ static char *column_title(const struct opreport *report, enum axis axis, u32 val
 	return title;
 }
 
+/* The table of functions has no titles over its columns, so these lines name them. */
+static char *make_legend(enum axis axis, const u32 *values, u32 count)
+{
+	static const char *const words[] = {
+		[BY_CPU] = "Samples on CPU",
+		[BY_TID] = "Processes with a thread ID of",
+		[BY_TGID] = "Processes with a thread group ID of",
+	};
+	size_t size;
+	char *legend;
+	FILE *out = open_memstream(&legend, &size);
+
+	if (!out)
+		die("out of memory");
+	for (u32 i = 0; axis != BY_EVENT && i < count; i++)
+		fprintf(out, "%s %u\n", words[axis], values[i]);
+	fclose(out);
+	return legend;
+}
+
 static int ascending(const void *a, const void *b)
 {
 	return compare(*(const u32 *)a, *(const u32 *)b);
@@ -89,6 +110,7 @@ void opreport_choose_columns(struct opreport *report, u32 nr_events)
 		*array_push(report->column_titles, report->nr_columns) =
 			column_title(report, axis, values[i]);
 	}
+	report->column_legend = make_legend(axis, values, report->nr_columns);
 
 	report->context_columns = xcalloc(profile->nr_contexts, sizeof(*report->context_columns));
 	for (u32 i = 0; i < profile->nr_contexts; i++) {

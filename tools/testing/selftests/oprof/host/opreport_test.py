@@ -139,6 +139,17 @@ class Layouts(unittest.TestCase):
                                   (['event:TIMER'], '100'), (['unit-mask:1'], '1')):
             self.assertEqual(rows('session:events', *arguments)[0][:-1:2], counts.split())
 
+    def test_the_columns_of_functions_are_named(self):
+        session('split', [(f'app;[tid:{pid}/{pid + 1}];[cpu:{cpu}];{at("work")}', 1)
+                          for pid, cpu in ((7, 2), (9, 5))])
+        for merge, words, values in (
+                ([], 'Samples on CPU', (2, 5)),
+                (['-mcpu'], 'Processes with a thread ID of', (8, 10)),
+                (['-mcpu,tid'], 'Processes with a thread group ID of', (7, 9))):
+            self.assertEqual(opreport('-l', 'session:split', *merge)[2:4],
+                             [f'{words} {value}' for value in values])
+        self.assertEqual(len(opreport('-ln', 'session:split')), 1)
+
     def test_cpus_and_threads(self):
         session('split', [(f'app;[tid:7/{tid}];[cpu:{cpu}];{at("work")}', count)
                           for tid, cpu, count in ((7, 3, 1), (8, 3, 20), (8, 1, 999979))])
