@@ -22,6 +22,7 @@ enum {
 	OPT_BUFFER_SIZE,
 	OPT_CPU_BUFFER_SIZE,
 	OPT_INSTANCE,
+	OPT_INTERVAL,
 };
 
 static const struct option options[] = {
@@ -39,6 +40,7 @@ static const struct option options[] = {
 	{ "separate",		required_argument,	NULL, OPT_SEPARATE },
 	{ "output",		required_argument,	NULL, 'o' },
 	{ "duration",		required_argument,	NULL, 'd' },
+	{ "interval",		required_argument,	NULL, OPT_INTERVAL },
 	{ "rotate",		required_argument,	NULL, OPT_ROTATE },
 	{ "keep",		required_argument,	NULL, OPT_KEEP },
 	{ "buffer-size",	required_argument,	NULL, OPT_BUFFER_SIZE },
@@ -168,6 +170,11 @@ void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 			break;
 		case 'd':
 			plan->duration = option_duration("-d", optarg);
+			break;
+		case OPT_INTERVAL:
+			if (strcmp(argv[0], "top") != 0)
+				usage_error("--interval is for 'oprof top'; see --duration and --rotate");
+			plan->duration = option_duration("--interval", optarg);
 			break;
 		case OPT_ROTATE:
 			plan->rotate = option_duration("--rotate", optarg);

@@ -23,7 +23,8 @@
 static const char help[] =
 	"Usage: oprof top [OPTION]...\n"
 	"Show where the system's samples fall, live.\n\n"
-	"  -d, --duration TIME     how long to sample for each screen (default: 2s)\n"
+	"  -d, --interval TIME     how long to sample for each screen (default: 2s);\n"
+	"                          --duration is the same\n"
 	"  -e, --event SPEC        from 'oprof list'; may be repeated\n"
 	"  -F, --frequency HZ      samples a second to aim for (default: 1000)\n"
 	"  -g, --stacks            also show each row's share with all that it calls\n"
