@@ -8,8 +8,8 @@
 {
 	NEWEST_KERNEL=7.3
 	# What the whole tool is built against, and what it needs to run.
-	TOOL_HEADERS=(libdw-dev libelf-dev libiberty-dev libncurses-dev zlib1g-dev)
-	TOOL_LIBRARIES=(libdw1 libncursesw6 ncurses-base)
+	TOOL_HEADERS=(libdw-dev libelf-dev libiberty-dev libncurses-dev libzstd-dev zlib1g-dev)
+	TOOL_LIBRARIES=(libdw1 libncursesw6 libzstd1 ncurses-base)
 }
 
 # debian_mirror LABEL: the archive of that label in this machine's own sources.

@@ -5,6 +5,7 @@
 #include "annotate/disassemble.h"
 #include "annotate/listing.h"
 #include "commands.h"
+#include "model/select.h"
 #include "util/alloc.h"
 #include "util/error.h"
 #include "util/escape.h"
@@ -80,7 +81,8 @@ static void print_title(const struct tally *tally, const struct subject *subject
 	for (u32 i = 0; i < tally->nr_events; i++) {
 		fputs("# ", stdout);
 		fputs_escaped(tally->model->profile.events[i].name, "", stdout);
-		printf(": %llu samples, %.2f%% of the profile\n", subject->counts[i].samples,
+		printf(": %llu samples%s, %.2f%% of the profile\n", subject->counts[i].samples,
+		       tally->model->profile.samples_estimated ? " (estimated)" : "",
 		       count_share(tally, subject->counts, i));
 	}
 }
@@ -172,17 +174,6 @@ static void print_assembly(const struct tally *tally, const struct subject *subj
 	free(shown);
 }
 
-/* A C++ function can be named without its parameters, which takes in its overloads. */
-static bool is_called(const struct function *function, const char *name)
-{
-	size_t length = strlen(name);
-
-	if (function->linkage_name && !strcmp(function->linkage_name, name))
-		return true;
-	return !strncmp(function->name, name, length) &&
-	       (!function->name[length] || function->name[length] == '(');
-}
-
 static bool is_requested(const struct tally *tally, const struct subject *subject,
 			 const struct request *request)
 {
@@ -191,7 +182,7 @@ static bool is_requested(const struct tally *tally, const struct subject *subjec
 	if (request->image && strcmp(request->image, image->name) != 0 &&
 	    strcmp(request->image, image_short_name(image)) != 0)
 		return false;
-	return !request->function || is_called(subject->function, request->function);
+	return !request->function || function_is_called(subject->function, request->function);
 }
 
 static const char *why_not_located(const struct tally *tally, const struct subject *subject)
@@ -221,8 +212,8 @@ static u32 choose(struct tally *tally, const struct request *request, struct sub
 		if (subject_locate(tally, subject))
 			chosen[nr_chosen++] = subject;
 		else if (request->function || !nr_requested)
-			pr_warn("cannot annotate %s: %s", subject->function->name,
-				why_not_located(tally, subject));
+			pr_warn_limited("cannot annotate %s: %s", subject->function->name,
+					why_not_located(tally, subject));
 		nr_requested++;
 	}
 	if (!nr_requested)
@@ -243,6 +234,9 @@ static int annotate(struct tally *tally, const struct request *request)
 	for (u32 i = 0; i < nr_chosen; i++) {
 		if (i)
 			putchar('\n');
+		if (chosen[i]->binary->debug.problem)
+			pr_warn_limited("%s: %s", image_short_name(image_of(tally, chosen[i])),
+					chosen[i]->binary->debug.problem);
 		print_title(tally, chosen[i]);
 		if (request->source)
 			error |= print_source(tally, chosen[i], request);

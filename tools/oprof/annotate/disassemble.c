@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "annotate/disassemble.h"
-#include "symbols/demangle.h"
 #include "util/alloc.h"
 
 /* Skipping this much code costs less than starting objdump again. */
@@ -23,14 +22,15 @@ struct batch {
 
 static void find_section(struct batch *batch, u64 address)
 {
+	Dwfl_Module *module = batch->binary->file->module;
 	Dwarf_Addr offset = address;
 	int index;
 
 	if (batch->binary->segments.count)
 		return;
-	index = dwfl_module_relocate_address(batch->binary->module, &offset);
+	index = dwfl_module_relocate_address(module, &offset);
 	if (index >= 0) {
-		batch->section = dwfl_module_relocation_info(batch->binary->module, index, NULL);
+		batch->section = dwfl_module_relocation_info(module, index, NULL);
 		batch->base = address - offset;
 	}
 }
@@ -71,9 +71,9 @@ static char *name_target(const struct batch *batch, char *text)
 	if (!symbol || !symbol->name)
 		return xasprintf("%s%s", text, comment);
 
-	name = demangle(symbol->name);
+	name = binary_symbol_name(batch->binary, symbol);
 	if (address == symbol->start)
-		named = xasprintf("%s <%s%s>%s", text, name, symbol->is_stub ? "@plt" : "", comment);
+		named = xasprintf("%s <%s>%s", text, name, comment);
 	else
 		named = xasprintf("%s <%s+0x%llx>%s", text, name, address - symbol->start, comment);
 	free(name);

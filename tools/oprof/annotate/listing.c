@@ -153,11 +153,12 @@ static void try_path(struct source_file *file, char *path)
 		file->path = realpath(path, NULL);
 		file->text = file->path ? read_fd(fd, SOURCE_SIZE_MAX, &size) : NULL;
 		if (!file->text)
-			pr_warn("cannot read %s: %m", path);
+			pr_warn_limited("cannot read %s: %m", path);
 		else
 			split_lines(file, size);
 		if (file->text && file->built && status.st_mtime > file->built)
-			pr_warn("%s is newer than the program, so its lines may have moved", path);
+			pr_warn_limited("%s is newer than the program, so its lines may have moved",
+					path);
 		close(fd);
 	}
 	free(path);
@@ -188,8 +189,8 @@ bool listing_read(const struct listing *listing, struct source_file *file)
 		try_path(file, xasprintf("%s/%s", listing->paths.sysroot, file->name));
 	try_path(file, xstrdup(file->name));
 	if (!file->text)
-		pr_warn("%s was not found; --search-dirs names other folders for sources",
-			file->name);
+		pr_warn_limited("%s was not found; --search-dirs names other folders for sources",
+				file->name);
 	return file->text;
 }
 

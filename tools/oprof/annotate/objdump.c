@@ -5,7 +5,6 @@
 #include <fnmatch.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,7 +12,6 @@
 #include "annotate/objdump.h"
 #include "util/alloc.h"
 #include "util/error.h"
-#include "util/file.h"
 
 #define ANY 0
 
@@ -54,18 +52,17 @@ static const char *objdump_for(Elf *elf)
 	return "objdump";
 }
 
-/* objdump cannot read a compressed module, so it gets a plain copy in memory. */
-static int unpack(const char *path)
+/* objdump cannot read what is compressed or inside another file, so it gets a plain copy. */
+static int unpack(const struct binary *binary)
 {
-	int packed = open(path, O_RDONLY | O_CLOEXEC), plain = memfd_create("module", 0);
+	int packed = unpack_file(binary->path, binary->span), plain;
 	Elf *elf = dwelf_elf_begin(packed);
 	size_t size;
 	const char *bytes = elf_rawfile(elf, &size);
 
-	if (plain >= 0 && (!bytes || write_all(plain, bytes, size))) {
-		close(plain);
-		plain = -1;
-	}
+	plain = bytes ? file_from_bytes(bytes, size) : -1;
+	if (plain >= 0)
+		fcntl(plain, F_SETFD, 0);
 	elf_end(elf);
 	close(packed);
 	return plain;
@@ -112,10 +109,11 @@ static int spawn(struct objdump *objdump, char **words)
 int objdump_start(struct objdump *objdump, const struct objdump_options *options,
 		  const struct binary *binary, const char *section, u64 start, u64 end)
 {
-	int plain = section ? unpack(binary->path) : -1, error;
+	bool is_packed = section || binary->span.size;
+	int plain = is_packed ? unpack(binary) : -1, error;
 	struct command command = {};
 
-	if (section && plain < 0)
+	if (is_packed && plain < 0)
 		return pr_err("cannot unpack %s: %m", binary->path);
 
 	objdump->program = options->program ?: objdump_for(binary->elf);
@@ -127,10 +125,11 @@ int objdump_start(struct objdump *objdump, const struct objdump_options *options
 	if (section) {
 		add_word(&command, xstrdup("--reloc"));
 		add_word(&command, xasprintf("--section=%s", section));
-		add_word(&command, xasprintf("/proc/self/fd/%d", plain));
-	} else {
-		add_word(&command, xasprintf("%s%s", binary->path[0] == '/' ? "" : "./", binary->path));
 	}
+	if (is_packed)
+		add_word(&command, xasprintf("/proc/self/fd/%d", plain));
+	else
+		add_word(&command, xasprintf("%s%s", binary->path[0] == '/' ? "" : "./", binary->path));
 	add_word(&command, NULL);
 
 	error = spawn(objdump, command.words);

@@ -44,7 +44,8 @@ static struct count **count_places(struct tally *tally, u64 *busy_weights)
 		rows[place] = rows[place] ?: counts_new(tally);
 		rows[place][context->event].samples += stack->samples;
 		rows[place][context->event].weight += stack->weight;
-		if (!context->event && !(context->flags & OPROF_SAMPLE_IDLE))
+		if (!context->event && !(context->flags & OPROF_SAMPLE_IDLE) &&
+		    !model_is_late(tally->model, place))
 			busy_weights[tally->model->place_functions[place]] += stack->weight;
 	}
 	return rows;

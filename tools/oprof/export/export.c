@@ -109,12 +109,14 @@ static int run_export(const struct request *request, struct export *export)
 		return pr_err("the recording has no samples");
 	if (selection_apply(&request->selection, export->model))
 		return -1;
-	model_warn(export->model);
 
 	out = destination_open(request->output);
 	if (!out)
 		return -1;
 	request->format->write(export, out);
+	export->model->kernel_is_optional = !request->inputs.paths.vmlinux &&
+					    !request->selection.inlines;
+	model_warn(export->model);
 	if (destination_close(out, request->output))
 		return -1;
 	if (request->announce)

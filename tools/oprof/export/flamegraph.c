@@ -5,6 +5,7 @@
 
 #include "export/formats.h"
 #include "export/tree.h"
+#include "model/mend.h"
 #include "util/escape.h"
 #include "views/header.h"
 
@@ -59,9 +60,10 @@ void write_flamegraph(const struct export *export, FILE *out)
 	note_system(&notes, profile);
 	for (u32 i = 0; i < export->nr_events; i++)
 		note_event(&notes, profile, export->events[i]);
-	note_losses(&notes, profile);
+	note_losses(&notes, export->model);
 	if (!model_has_stacks(export->model))
-		notes_add(&notes, true, "The recording has no call stacks: record with -g");
+		notes_add(&notes, true, "The recording has no call stacks: %s",
+			  mend_text(profile, MEND_STACKS));
 
 	fwrite(flamegraph_page, 1, gap - flamegraph_page, out);
 	fputs("{\"title\": ", out);

@@ -238,9 +238,9 @@ static void put_facts(struct pprof *pprof)
 
 	pb_number(&pprof->message, PROFILE_TIME, profile->system.start_time);
 	pb_number(&pprof->message, PROFILE_DURATION, profile_duration(profile));
-	note_losses(&notes, profile);
+	note_losses(&notes, pprof->model);
 	for (u32 i = 0; i < notes.count; i++)
-		if (notes.notes[i].is_warning)
+		if (notes.notes[i].is_warning || profile->samples_estimated)
 			pb_number(&pprof->message, PROFILE_COMMENT, string(pprof, notes.notes[i].text));
 	notes_free(&notes);
 }

@@ -21,12 +21,14 @@ static u32 find_child(struct tree *tree, u32 parent, enum node_kind kind, u32 na
 	return tree->nr_nodes - 1;
 }
 
-static u32 add_context(struct tree *tree, const struct profile_context *context)
+static u32 add_context(struct tree *tree, const struct profile_context *context, bool is_late)
 {
 	struct names *names = &tree->names;
 	u32 none = tree->nodes[0].image;
 	u32 node = find_child(tree, 0, NODE_TASK, names_add(names, context->comm), none);
 
+	if (is_late)
+		return node;
 	if (context->flags & OPROF_SAMPLE_THREAD)
 		node = find_child(tree, node, NODE_TASK,
 				  names_addf(names, "[tid:%u/%u]", context->pid, context->tid), none);
@@ -40,7 +42,8 @@ static u32 add_context(struct tree *tree, const struct profile_context *context)
 
 static void add_stack(struct tree *tree, struct model *model, const struct profile_stack *stack)
 {
-	u32 node = add_context(tree, model_context(model, stack));
+	bool is_late = model_is_late(model, profile_frames(&model->profile, stack)[0]);
+	u32 node = add_context(tree, model_context(model, stack), is_late);
 	const struct frame *frames;
 
 	for (u32 i = model_unfold(model, stack, stack->depth, &frames); i--;) {

@@ -107,7 +107,7 @@ static void put_arcs(struct gmon *gmon)
 static int choose_image(struct gmon *gmon, u32 *image)
 {
 	const struct profile *profile = &gmon->model.profile;
-	const struct binary *binary;
+	const struct image_files *files;
 	const char *identity;
 
 	*image = profile->nr_images;
@@ -123,8 +123,8 @@ static int choose_image(struct gmon *gmon, u32 *image)
 		*image = other;
 	}
 
-	binary = symbolizer_binary(&gmon->model.symbolizer, *image);
-	identity = binary ? elf_getident(binary->elf, NULL) : NULL;
+	files = symbolizer_files(&gmon->model.symbolizer, *image);
+	identity = files->count == 1 ? elf_getident(files->binaries[0]->elf, NULL) : NULL;
 	if (!identity)
 		return pr_err("%s: %s", profile->images[*image].name,
 			      symbolizer_problem(&gmon->model.symbolizer, *image) ?:

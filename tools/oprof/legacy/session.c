@@ -218,6 +218,8 @@ int legacy_load(struct model *model, const struct legacy_options *options, char 
 	} else {
 		model->symbolizer.paths.vmlinux = spec.vmlinux ?: profile->system.vmlinux;
 		model_resolve(model);
+		if (profile->samples_estimated)
+			pr_warn("sample counts are estimated from the weights in 'stacks'");
 	}
 	spec_free(&spec);
 	return err;

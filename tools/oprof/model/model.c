@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
 #include <sys/stat.h>
 
 #include "model/model.h"
@@ -62,15 +63,61 @@ void model_resolve(struct model *model)
 	}
 }
 
-int model_load(struct model *model, struct model_options *options)
+/* What the events of a profile add up to. Copies of one run agree in this. */
+struct totals {
+	u64 samples, weight, events, time;
+};
+
+static struct totals totals_since(const struct profile *profile, struct totals before)
 {
+	struct totals totals = { -before.samples, -before.weight, -before.events, -before.time };
+
+	for (u32 i = 0; i < profile->nr_events; i++) {
+		totals.samples += profile->events[i].samples;
+		totals.weight += profile->events[i].weight;
+		totals.events += profile->events[i].events;
+		totals.time += profile->events[i].time_enabled;
+	}
+	return totals;
+}
+
+static int load_inputs(struct profile *profile, const char *const *inputs, u32 count)
+{
+	struct totals *parts = xcalloc(count, sizeof(*parts));
+	const u32 both_texts = INPUT_PROFILE | INPUT_STACKS;
+	bool warned = false;
 	int error = 0;
 
+	for (u32 i = 0; !error && i < count; i++) {
+		struct totals before = totals_since(profile, (struct totals){});
+		u32 same = 0;
+
+		error = profile_load(profile, inputs[i]);
+		parts[i] = totals_since(profile, before);
+		while (memcmp(&parts[same], &parts[i], sizeof(*parts)) != 0)
+			same++;
+		if (error || same == i || !parts[i].samples)
+			continue;
+		pr_warn_limited("%s and %s have the same totals: they seem to be of one run, which is counted twice",
+				inputs[same], inputs[i]);
+		warned = true;
+	}
+	/* Copies that were taken while it went on have different totals. */
+	if (!error && !warned && (profile->inputs & both_texts) == both_texts)
+		pr_warn("'profile' and 'stacks' show the same samples: if these are of one run, it is counted twice");
+	free(parts);
+	return error;
+}
+
+int model_load(struct model *model, struct model_options *options)
+{
+	int error;
+
 	model_init(model, &options->paths);
-	if (!options->nr_inputs)
+	if (options->nr_inputs)
+		error = load_inputs(&model->profile, options->inputs, options->nr_inputs);
+	else
 		error = profile_load(&model->profile, PROFILE_DEFAULT_PATH);
-	for (u32 i = 0; !error && i < options->nr_inputs; i++)
-		error = profile_load(&model->profile, options->inputs[i]);
 	free(options->inputs);
 	options->inputs = NULL;
 	options->nr_inputs = 0;
@@ -91,31 +138,49 @@ void model_free(struct model *model)
 	free(model->place_functions);
 }
 
-bool *model_images_in_use(const struct model *model)
+/* By image: the samples that have a frame in it, once for each frame. To be freed. */
+static u64 *frames_by_image(const struct profile *profile)
 {
-	const struct profile *profile = &model->profile;
-	bool *in_use = xcalloc(profile->nr_images + 1, sizeof(*in_use));
+	u64 *frames = xcalloc(profile->nr_images + 1, sizeof(*frames));
 
 	for (u32 i = 0; i < profile->nr_stacks; i++) {
 		const struct profile_stack *stack = &profile->stacks[i];
 
 		for (u32 j = 0; stack->samples && j < stack->depth; j++)
-			in_use[profile->places[profile_frames(profile, stack)[j]].image] = true;
+			frames[profile->places[profile_frames(profile, stack)[j]].image] += stack->samples;
 	}
-	return in_use;
+	return frames;
 }
 
 void model_warn(const struct model *model)
 {
-	bool *in_use = model_images_in_use(model);
+	const struct profile *profile = &model->profile;
+	u64 *frames = frames_by_image(profile);
+	u32 left = 0;
 
-	for (u32 i = 0; i < model->profile.nr_images; i++) {
-		const char *problem = symbolizer_problem(&model->symbolizer, i);
+	for (u32 i = 0; i < profile->nr_images; i++) {
+		enum oprof_image_kind kind = profile->images[i].kind;
 
-		if (problem && in_use[i])
-			pr_warn("%s: %s", image_short_name(&model->profile.images[i]), problem);
+		if (!symbolizer_problem(&model->symbolizer, i) ||
+		    (model->kernel_is_optional &&
+		     (kind == OPROF_IMAGE_KERNEL || kind == OPROF_IMAGE_MODULE)))
+			frames[i] = 0;
+		left += !!frames[i];
 	}
-	free(in_use);
+	for (u32 shown = 0; left && shown < WARNINGS_MAX; shown++, left--) {
+		u32 hottest = 0;
+
+		for (u32 i = 0; i < profile->nr_images; i++)
+			if (frames[i] > frames[hottest])
+				hottest = i;
+		pr_warn("%s: %s", image_short_name(&profile->images[hottest]),
+			symbolizer_problem(&model->symbolizer, hottest));
+		frames[hottest] = 0;
+	}
+	if (left)
+		pr_warn("%u more images, with fewer samples, lack their files or debug information; 'oprof report --image NAME' says why",
+			left);
+	free(frames);
 }
 
 bool model_has_stacks(const struct model *model)

@@ -18,6 +18,7 @@ struct model {
 	u32 nr_resolved;
 	struct frame_cache frames;
 	struct names labels;
+	bool kernel_is_optional;	/* no warning if its files are absent */
 };
 
 /* The options of every command that reads recordings. */
@@ -50,9 +51,7 @@ void model_resolve(struct model *model);
 int model_load(struct model *model, struct model_options *options);
 void model_free(struct model *model);
 
-/* By image: whether it is in a stack that has samples. To be freed. */
-bool *model_images_in_use(const struct model *model);
-/* Warns of each file in use that was looked for, and is missing or does not match. */
+/* Warns of the hottest images whose file or debug data was looked for, and will not do. */
 void model_warn(const struct model *model);
 
 /* Whether any sample has a caller. */
@@ -82,6 +81,11 @@ static inline bool model_in_kernel(const struct model *model, u32 place)
 	enum oprof_image_kind kind = model_image_at(model, place)->kind;
 
 	return kind == OPROF_IMAGE_KERNEL || kind == OPROF_IMAGE_MODULE;
+}
+
+static inline bool model_is_late(const struct model *model, u32 place)
+{
+	return image_is_late(model_image_at(model, place));
 }
 
 static inline const struct profile_context *model_context(const struct model *model,

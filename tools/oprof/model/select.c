@@ -88,15 +88,31 @@ bool image_matches(const char *pattern, const struct profile_image *image)
 	return name_matches(pattern, image->name) || name_matches(pattern, image_short_name(image));
 }
 
+/*
+ * "long J.heavy(int)" and "void sort<int>(int*)" have a word before the name. Other
+ * JITs write "JS:*heavy /a.js:1:15" or "py::heavy:/a.py".
+ */
+bool function_is_called(const struct function *function, const char *name)
+{
+	const char *shown = function->name;
+	size_t length = strlen(name);
+	int depth = 0;
+
+	if (!strcmp(name, shown) || !strcmp(name, function->linkage_name ?: shown))
+		return true;
+	for (const char *at = shown; length && *at; at++) {
+		if (!depth && (at == shown || strchr(function->is_jit ? " :*~^+" : " ", at[-1])) &&
+		    !strncmp(at, name, length) &&
+		    (at[length] == '(' || (function->is_jit && strchr(" :", at[length]))))
+			return true;
+		depth += (*at == '<' || *at == '(') - (depth && (*at == '>' || *at == ')'));
+	}
+	return false;
+}
+
 bool function_matches(const char *pattern, const struct function *function)
 {
-	size_t length = strlen(pattern);
-
-	if (function->linkage_name && !strcmp(pattern, function->linkage_name))
-		return true;
-	if (!strncmp(function->name, pattern, length) && function->name[length] == '(')
-		return true;
-	return name_matches(pattern, function->name);
+	return function_is_called(function, pattern) || name_matches(pattern, function->name);
 }
 
 static bool reaches(struct model *model, const struct profile_stack *stack, bool anywhere,
@@ -136,7 +152,7 @@ static bool passes(struct model *model, const struct profile_stack *stack,
 	case FILTER_KERNEL:
 		return model_in_kernel(model, place);
 	case FILTER_USER:
-		return !model_in_kernel(model, place);
+		return !model_in_kernel(model, place) && !model_is_late(model, place);
 	default:
 		return !(context->flags & OPROF_SAMPLE_IDLE);
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "model/mend.h"
 #include "model/table.h"
 #include "util/alloc.h"
 #include "util/error.h"
@@ -35,9 +36,11 @@ int keys_check(const struct model *model, u32 keys)
 	if (!model->profile.nr_contexts)
 		return 0;
 	if (keys & KEY_BIT(KEY_THREAD) && !model_has_flag(model, OPROF_SAMPLE_THREAD))
-		return pr_err("the recording does not keep threads apart: record with --separate thread");
+		return pr_err("the recording does not keep threads apart: %s",
+			      mend_text(&model->profile, MEND_THREADS));
 	if (keys & KEY_BIT(KEY_CPU) && !model_has_flag(model, OPROF_SAMPLE_CPU))
-		return pr_err("the recording does not keep CPUs apart: record with --separate cpu");
+		return pr_err("the recording does not keep CPUs apart: %s",
+			      mend_text(&model->profile, MEND_CPUS));
 	return 0;
 }
 
@@ -62,6 +65,10 @@ static u32 key_value(struct table *table, enum key key, const struct profile_con
 		     const struct frame *frame)
 {
 	struct names *labels = &table->model->labels;
+
+	if ((key == KEY_THREAD || key == KEY_CPU || key == KEY_LINE) &&
+	    model_is_late(table->model, frame->place))
+		return names_add(labels, PROFILE_LATE);
 
 	switch (key) {
 	case KEY_COMM:

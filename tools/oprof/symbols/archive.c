@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* oprof archive: copy the files that a recording's names come from into it. */
+#include <dirent.h>
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 
 #include "commands.h"
 #include "model/model.h"
+#include "recording/chunk.h"
 #include "symbols/binary.h"
 #include "symbols/cache.h"
 #include "util/alloc.h"
@@ -69,9 +71,10 @@ static void add_file(struct archive *archive, const char *file, char *name, cons
 
 static void add_debug_files(struct archive *archive, struct binary *binary)
 {
-	const char *file = binary_debug_file(binary), *link;
+	Dwarf *dwarf = debug_dwarf(binary);
+	const char *file = binary->debug.path, *link;
 	const u8 *build_id;
-	size_t size = binary_build_id(binary, &build_id);
+	ssize_t size = (ssize_t)binary_build_id(binary, &build_id);
 	GElf_Word crc;
 
 	link = dwelf_elf_gnu_debuglink(binary->elf, &crc);
@@ -80,10 +83,10 @@ static void add_debug_files(struct archive *archive, struct binary *binary)
 	else if (file && link)
 		add_file(archive, file, xstrdup(basename(link)), "");
 
-	size = binary->shared_debug_file ? binary_shared_debug_id(binary, &build_id) : 0;
-	if (size)
-		add_file(archive, binary->shared_debug_file, cache_build_id_name(build_id, size),
-			 ".debug");
+	file = binary->debug.shared_path;
+	size = file ? dwelf_dwarf_gnu_debugaltlink(dwarf, &link, (const void **)&build_id) : 0;
+	if (size > 0)
+		add_file(archive, file, cache_build_id_name(build_id, size), ".debug");
 }
 
 /* The recording has the kernel's names itself, so its files are taken only on request. */
@@ -102,22 +105,70 @@ static void add_images(struct archive *archive, struct model *model)
 
 	for (u32 i = 0; i < profile->nr_places; i++) {
 		u32 image = profile->places[i].image;
-		struct binary *binary;
+		const struct image_files *files;
 
 		if (seen[image] || !is_wanted(&profile->images[image], &model->symbolizer.paths))
 			continue;
 		seen[image] = true;
-		binary = symbolizer_binary(&model->symbolizer, image);
-		if (!binary) {
-			pr_err("%s is left out: %s", image_short_name(&profile->images[image]),
-			       symbolizer_problem(&model->symbolizer, image));
+		files = symbolizer_files(&model->symbolizer, image);
+		if (!files->count) {
+			pr_warn_limited("%s is left out: %s",
+					image_short_name(&profile->images[image]), files->problem);
 			archive->failed = true;
 			continue;
 		}
-		add_file(archive, binary->path, cache_entry_name(&profile->images[image]), "");
-		add_debug_files(archive, binary);
+		add_file(archive, files->binaries[0]->path, cache_entry_name(&profile->images[image]),
+			 "");
+		for (u32 j = 0; j < files->count; j++)
+			add_debug_files(archive, files->binaries[j]);
 	}
 	free(seen);
+}
+
+/* Not every filesystem has owners and modes, so this is no failure where it cannot be done. */
+static void share_like(int parent, const char *name, const struct stat *samples)
+{
+	int fd = openat(parent, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	mode_t mode = samples->st_mode & 0666;
+	const struct dirent *entry;
+	struct stat status;
+	DIR *listing;
+
+	if (fd < 0)
+		return;
+	if (!fstat(fd, &status) &&
+	    (S_ISDIR(status.st_mode) || (S_ISREG(status.st_mode) && status.st_nlink == 1))) {
+		if (fchown(fd, samples->st_uid, samples->st_gid) && status.st_gid != samples->st_gid)
+			mode &= ~0060;
+		fchmod(fd, S_ISDIR(status.st_mode) ? 0700 | mode | (mode & 0444) >> 2 : mode);
+	}
+	listing = fdopendir(fd);
+	if (!listing) {
+		close(fd);
+		return;
+	}
+	while ((entry = readdir(listing)))
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			share_like(fd, entry->d_name, samples);
+	closedir(listing);
+}
+
+/* Copies are private when they are made. Whoever can read the samples is to have their names. */
+static void share_files(const char *recording)
+{
+	struct stat samples;
+	int dir;
+
+	act_as_invoker();
+	dir = open(recording, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (dir >= 0) {
+		if (!fstatat(dir, RECORDING_FILE, &samples, 0)) {
+			share_like(dir, ARCHIVE_DIRECTORY, &samples);
+			share_like(dir, "jit", &samples);
+		}
+		close(dir);
+	}
+	act_as_self();
 }
 
 int cmd_archive(int argc, char **argv)
@@ -138,6 +189,7 @@ int cmd_archive(int argc, char **argv)
 
 	if (model.profile.nr_directories) {
 		add_images(&archive, &model);
+		share_files(archive.recording);
 		pr_info("%s now holds %u files, %llu KiB", archive.recording, archive.nr_files,
 			archive.size >> 10);
 	} else {

@@ -1,87 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <elfutils/libdwelf.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <string.h>
 
 #include "symbols/binary.h"
+#include "symbols/demangle.h"
+#include "symbols/go.h"
 #include "symbols/readers.h"
 #include "symbols/source.h"
 #include "util/alloc.h"
 
-/*
- * libdwfl checks a debug file by build ID or by the debug link's CRC. With
- * neither, it would trust any file of the right name.
- */
-static int find_debuginfo(Dwfl_Module *module, void **userdata, const char *name, Dwarf_Addr base,
-			  const char *file, const char *link, GElf_Word crc, char **found)
+struct binary *binary_open(const char *path, struct span span, const char *home,
+			   const char *debug_path)
 {
-	const unsigned char *build_id;
-	struct binary *binary = *userdata;
-	GElf_Addr address;
-	Dwarf_Addr bias;
-	char **path;
-	int fd;
-
-	if (!crc && dwfl_module_build_id(module, &build_id, &address) <= 0)
-		return -1;
-	fd = dwfl_standard_find_debuginfo(module, userdata, name, base, file, link, crc, found);
-
-	/* Once the DWARF has been opened, the search is for the file that it shares. */
-	dwfl_module_info(module, NULL, NULL, NULL, &bias, NULL, NULL, NULL);
-	path = !crc && link && bias != (Dwarf_Addr)-1 ? &binary->shared_debug_file :
-							&binary->debug_file;
-	if (fd >= 0 && *found && !*path)
-		*path = xstrdup(*found);
-	return fd;
-}
-
-/* The path comes from a recording, and opening a device or a FIFO has effects. */
-static int open_regular(const char *path)
-{
-	struct stat status;
-
-	if (stat(path, &status))
-		return -1;
-	if (!S_ISREG(status.st_mode)) {
-		errno = ENOEXEC;
-		return -1;
-	}
-	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-}
-
-struct binary *binary_open(const char *path, const char *home, const char *debug_path)
-{
-	int fd = open_regular(path);
+	struct elf_file *file = elf_file_open(unpack_file(path, span), home, debug_path);
 	struct binary *binary;
-	Dwarf_Addr bias;
-	void **userdata;
 
-	if (fd < 0)
+	if (!file)
 		return NULL;
-
 	binary = xcalloc(1, sizeof(*binary));
 	binary->path = xstrdup(path);
-	binary->debug_path = xstrdup(debug_path);
-	binary->callbacks.find_debuginfo = find_debuginfo;
-	binary->callbacks.section_address = dwfl_offline_section_address;
-	binary->callbacks.debuginfo_path = &binary->debug_path;
-	binary->dwfl = dwfl_begin(&binary->callbacks);
-	binary->module = dwfl_report_elf(binary->dwfl, home, home, fd, 0, true);
-	if (binary->module) {
-		dwfl_report_end(binary->dwfl, NULL, NULL);
-		dwfl_module_info(binary->module, &userdata, NULL, NULL, NULL, NULL, NULL, NULL);
-		*userdata = binary;
-		binary->elf = dwfl_module_getelf(binary->module, &bias);
-	} else {
-		close(fd);
-	}
-	if (!binary->elf) {
-		binary_close(binary);
-		errno = ENOEXEC;
-		return NULL;
-	}
+	binary->span = span;
+	binary->file = file;
+	binary->elf = file->elf;
+	binary->go = go_table_open(file->elf);
 	segments_read(&binary->segments, binary->elf);
 	return binary;
 }
@@ -95,10 +35,9 @@ void binary_close(struct binary *binary)
 	symbol_table_free(&binary->stubs);
 	symbol_table_free(&binary->frames);
 	segments_free(&binary->segments);
-	dwfl_end(binary->dwfl);
-	free(binary->shared_debug_file);
-	free(binary->debug_file);
-	free(binary->debug_path);
+	elf_file_close(binary->file);
+	debug_free(&binary->debug);
+	free(binary->go);
 	free(binary->path);
 	free(binary);
 }
@@ -107,30 +46,30 @@ size_t binary_build_id(const struct binary *binary, const u8 **build_id)
 {
 	GElf_Addr address;
 
-	return max(dwfl_module_build_id(binary->module, build_id, &address), 0);
+	return max(dwfl_module_build_id(binary->file->module, build_id, &address), 0);
 }
 
-const char *binary_debug_file(struct binary *binary)
+bool binary_read_symbols(struct binary *binary, struct symbol_table *table)
 {
-	Dwarf_Addr bias;
+	struct elf_file *file = binary->file, *separate;
+	struct section symtab;
+	bool names_locals;
 
-	dwfl_module_getdwarf(binary->module, &bias);
-	return binary->debug_file;
-}
-
-size_t binary_shared_debug_id(struct binary *binary, const u8 **build_id)
-{
-	Dwarf_Addr bias;
-	Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &bias);
-	const char *name;
-
-	return dwarf ? max(dwelf_dwarf_gnu_debugaltlink(dwarf, &name, (const void **)build_id), 0) : 0;
+	if (!section_by_name(file->elf, ".symtab", &symtab)) {
+		separate = debug_separate_file(binary);
+		if (separate && section_by_name(separate->elf, ".symtab", &symtab))
+			file = separate;
+	}
+	names_locals = read_symtab(file->module, table);
+	if (!names_locals && binary->go)
+		go_read_functions(binary->go, table);
+	return names_locals;
 }
 
 const struct symbol_table *binary_functions(struct binary *binary)
 {
 	if (!binary->have_functions) {
-		binary->names_locals = read_symtab(binary->module, &binary->functions);
+		binary->names_locals = binary_read_symbols(binary, &binary->functions);
 		symbol_table_sort(&binary->functions);
 		binary->have_functions = true;
 	}
@@ -139,7 +78,9 @@ const struct symbol_table *binary_functions(struct binary *binary)
 
 static void read_nameless(struct binary *binary)
 {
-	read_plt(binary->elf, &binary->functions, &binary->stubs);
+	if (binary->have_nameless)
+		return;
+	read_plt(binary->elf, binary_functions(binary), &binary->stubs);
 	symbol_table_sort(&binary->stubs);
 	read_eh_frame(binary->elf, &binary->frames);
 	symbol_table_sort(&binary->frames);
@@ -154,8 +95,7 @@ const struct symbol *binary_symbol_at(struct binary *binary, u64 address)
 	if (named && !named->is_label)
 		return named;
 
-	if (!binary->have_nameless)
-		read_nameless(binary);
+	read_nameless(binary);
 	stub = symbol_table_find(&binary->stubs, address);
 	if (stub)
 		return stub;
@@ -165,4 +105,51 @@ const struct symbol *binary_symbol_at(struct binary *binary, u64 address)
 	if (named && (frame ? frame->start <= named->start : binary->names_locals))
 		return named;
 	return frame;
+}
+
+bool binary_can_unwind(struct binary *binary, u64 address)
+{
+	read_nameless(binary);
+	return symbol_table_find(&binary->frames, address);
+}
+
+static bool defines_version(Elf *elf, const char *name)
+{
+	struct section versions;
+	GElf_Verdef version;
+	GElf_Verdaux own;
+
+	if (!section_by_name(elf, ".gnu.version_d", &versions))
+		return false;
+	for (u64 at = 0; at < INT32_MAX && gelf_getverdef(versions.data, (int)at, &version);
+	     at += version.vd_next ?: INT32_MAX)
+		if (gelf_getverdaux(versions.data, (int)(at + version.vd_aux), &own) &&
+		    !strcmp(elf_strptr(elf, versions.header.sh_link, own.vda_name) ?: "", name))
+			return true;
+	return false;
+}
+
+/* Without a version, as in memcpy@GLIBC_2.2.5. Any other '@' is part of the name. */
+static size_t unversioned_length(const struct binary *binary, const char *name)
+{
+	const char *mark = strrchr(name, '@');
+
+	if (!mark || mark == name || !mark[1])
+		return strlen(name);
+	if (mark[-1] == '@' && mark - 1 > name)
+		return mark - 1 - name;
+	return defines_version(binary->elf, mark + 1) ? (size_t)(mark - name) : strlen(name);
+}
+
+char *binary_symbol_name(const struct binary *binary, const struct symbol *symbol)
+{
+	char *bare = xstrndup(symbol->name, unversioned_length(binary, symbol->name));
+	char *target = demangle(bare), *name = target;
+
+	if (symbol->is_stub) {
+		name = xasprintf("%s@plt", target);
+		free(target);
+	}
+	free(bare);
+	return name;
 }

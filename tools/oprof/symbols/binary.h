@@ -6,53 +6,50 @@
 #ifndef OPROF_SYMBOLS_BINARY_H
 #define OPROF_SYMBOLS_BINARY_H
 
-#include <elfutils/libdwfl.h>
-
+#include "symbols/debug.h"
 #include "symbols/section.h"
 #include "symbols/table.h"
+#include "symbols/unpack.h"
 
+struct go_table;
 struct source_index;
 
 struct binary {
 	char *path;		/* the file that was opened, which may be a kept copy */
+	struct span span;	/* the part of it */
+	struct elf_file *file;
 	Elf *elf;
-	Dwfl_Module *module;
 	struct segments segments;
-	/* These are set once binary_debug_file() has looked for them. */
-	char *debug_file;
-	char *shared_debug_file;	/* what dwz moved out of several debug files */
+	struct debug_data debug;
+	struct go_table *go;	/* NULL unless it is a Go program */
 
 	/* The rest is private, and is read when first needed. */
-	Dwfl *dwfl;
-	Dwfl_Callbacks callbacks;
-	char *debug_path;
 	struct symbol_table functions, stubs, frames;
 	struct source_index *source;
 	bool have_functions, have_nameless, names_locals;
 };
 
-/**
- * binary_open() - open an ELF file, compressed or not
- * @path: the file
- * @home: where it is normally installed; its debug link starts from there
- * @debug_path: where to look for its debug file, in libdwfl's notation
- *
- * Return: NULL with errno set, to ENOEXEC for something other than ELF.
- */
-struct binary *binary_open(const char *path, const char *home, const char *debug_path);
+/* Opens an ELF file, compressed or not. See elf_file_open() for the rest. */
+struct binary *binary_open(const char *path, struct span span, const char *home,
+			   const char *debug_path);
 void binary_close(struct binary *binary);
 
 /* Returns the length, which is 0 if the file has no build ID. */
 size_t binary_build_id(const struct binary *binary, const u8 **build_id);
 
-/* The separate debug file, or NULL if none is needed or none was found. */
-const char *binary_debug_file(struct binary *binary);
-size_t binary_shared_debug_id(struct binary *binary, const u8 **build_id);
+/* Adds every name that it has for code. Returns whether local functions are named. */
+bool binary_read_symbols(struct binary *binary, struct symbol_table *table);
 
 /* The named functions, in order of address. */
 const struct symbol_table *binary_functions(struct binary *binary);
 
 /* The function or stub around @address, or NULL. Its name is NULL if it was stripped. */
 const struct symbol *binary_symbol_at(struct binary *binary, u64 address);
+
+/* How one of its symbols is shown, to be freed. */
+char *binary_symbol_name(const struct binary *binary, const struct symbol *symbol);
+
+/* Whether .eh_frame describes the code at @address. */
+bool binary_can_unwind(struct binary *binary, u64 address);
 
 #endif

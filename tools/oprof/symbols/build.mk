@@ -2,4 +2,4 @@
 keep-srcs := $(addprefix symbols/,cache.c keep.c keep_jit.c vdso.c)
 record-srcs += $(keep-srcs)
 report-srcs += $(filter-out $(keep-srcs),$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/symbols/*.c)))
-report-libs += -ldw -lelf -liberty
+report-libs += -ldw -lelf -liberty -lzstd

@@ -12,6 +12,7 @@
 #define ENCODING_BASE	0xf0
 
 struct eh_frame {
+	Elf *elf;
 	const unsigned char *ident;
 	struct section section;
 };
@@ -31,16 +32,6 @@ static unsigned int encoded_size(const struct eh_frame *eh, u8 encoding)
 	default:
 		return 0;
 	}
-}
-
-static u64 read_number(const struct eh_frame *eh, const u8 *bytes, unsigned int size)
-{
-	bool big_endian = eh->ident[EI_DATA] == ELFDATA2MSB;
-	u64 value = 0;
-
-	for (unsigned int i = 0; i < size; i++)
-		value = value << 8 | bytes[big_endian ? i : size - 1 - i];
-	return value;
 }
 
 /* How the FDEs of the CIE at @offset write addresses; DW_EH_PE_omit if that is unclear. */
@@ -77,7 +68,7 @@ static void add_range(const struct eh_frame *eh, const Dwarf_FDE *fde, struct sy
 	if (!size || (size_t)(fde->end - fde->start) < 2 * size)
 		return;
 
-	range.start = read_number(eh, fde->start, size);
+	range.start = elf_number(eh->elf, fde->start, size);
 	if ((encoding & DW_EH_PE_signed) && size < 8 && range.start >> (size * 8 - 1))
 		range.start |= UINT64_MAX << (size * 8);
 
@@ -89,14 +80,14 @@ static void add_range(const struct eh_frame *eh, const Dwarf_FDE *fde, struct sy
 
 	if (eh->ident[EI_CLASS] == ELFCLASS32)
 		range.start &= UINT32_MAX;
-	range.end = range.start + read_number(eh, fde->start + size, size);
+	range.end = range.start + elf_number(eh->elf, fde->start + size, size);
 	if (range.end > range.start)
 		symbol_table_add(table, &range);
 }
 
 void read_eh_frame(Elf *elf, struct symbol_table *table)
 {
-	struct eh_frame eh = { .ident = (const unsigned char *)elf_getident(elf, NULL) };
+	struct eh_frame eh = { elf, .ident = (const unsigned char *)elf_getident(elf, NULL) };
 	Dwarf_CFI_Entry entry;
 	Dwarf_Off offset = 0;
 

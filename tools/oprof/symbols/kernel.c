@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "symbols/kernel.h"
-#include "symbols/readers.h"
 #include "util/alloc.h"
 
 bool kernel_is_module_file(const char *image, const char *file)
@@ -35,7 +34,7 @@ bool kernel_is_release(const struct binary *binary, const char *release)
 
 void kernel_index_read(struct kernel_index *index, struct binary *binary)
 {
-	read_symtab(binary->module, &index->symbols);
+	binary_read_symbols(binary, &index->symbols);
 	for (u32 i = 0; i < index->symbols.count; i++)
 		hash_add(&index->names, hash_string(index->symbols.symbols[i].name), i);
 }

@@ -3,6 +3,7 @@
 #include <fts.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "symbols/binary.h"
@@ -10,6 +11,7 @@
 #include "symbols/jit.h"
 #include "symbols/kernel.h"
 #include "symbols/locate.h"
+#include "symbols/vdso.h"
 #include "util/alloc.h"
 
 struct search {
@@ -21,6 +23,7 @@ struct search {
 	char *debug_path;
 	struct binary *found;
 	bool found_symtab;	/* so nothing better can turn up */
+	char *archive;		/* a file that matches, but is not ELF */
 	char *problem;		/* what was wrong with the first file that existed */
 };
 
@@ -59,9 +62,22 @@ static const char *mismatch(const struct search *search, struct binary *binary)
 	}
 	if (image->kind == OPROF_IMAGE_FILE)
 		return same_size_and_time(image, binary->path) ? NULL : "its size or time differs";
-	if (!kernel_is_release(binary, search->profile->system.release))
+	if (image->kind != OPROF_IMAGE_VDSO &&
+	    !kernel_is_release(binary, search->profile->system.release))
 		return "its kernel release differs";
 	return NULL;
+}
+
+static void note_unreadable(struct search *search, const char *path)
+{
+	if (errno != ENOENT && errno != ENOTDIR && !search->problem)
+		search->problem = xasprintf("cannot read %s: %m", path);
+}
+
+static bool is_sampled_archive(const struct profile_image *image, const char *path)
+{
+	return image->kind == OPROF_IMAGE_FILE && !image->build_id_size &&
+	       same_size_and_time(image, path);
 }
 
 /* Frees @path. A stripped file has the build ID of the full one, so keep looking for that. */
@@ -72,13 +88,15 @@ static void try_file(struct search *search, char *path)
 	struct section symtab;
 
 	if (!search->found_symtab) {
-		binary = binary_open(path, search->home ?: path, search->debug_path);
+		binary = binary_open(path, (struct span){}, search->home ?: path, search->debug_path);
 		if (binary)
 			why = mismatch(search, binary);
-		else if (errno == ENOEXEC)
-			why = "it is not an ELF file, or not in a compression that libdw reads";
-		else if (errno != ENOENT && errno != ENOTDIR && !search->problem)
-			search->problem = xasprintf("cannot read %s: %m", path);
+		else if (errno != ENOEXEC)
+			note_unreadable(search, path);
+		else if (is_sampled_archive(search->image, path))
+			search->archive = search->archive ?: xstrdup(path);
+		else
+			why = "it is not an ELF file, or is damaged";
 	}
 	if (why && !search->problem)
 		search->problem = xasprintf("%s does not match what was sampled: %s", path, why);
@@ -161,6 +179,29 @@ static void try_kept(struct search *search, const char *cache)
 	free(name);
 }
 
+/* Under the kernel that was sampled, a vDSO needs no copy. */
+static void try_own_vdso(struct search *search)
+{
+	const struct profile_system *system = &search->profile->system;
+	struct utsname own;
+	const void *vdso;
+	size_t size;
+	int fd;
+
+	if (search->found || search->image->kind != OPROF_IMAGE_VDSO || uname(&own) ||
+	    strcmp(own.release, system->release ?: "") != 0 ||
+	    strcmp(own.machine, system->machine ?: "") != 0)
+		return;
+	vdso = own_vdso(search->image->name, &size);
+	fd = vdso ? file_from_bytes(vdso, size) : -1;
+	if (fd < 0)
+		return;
+	/* It stays open, so that the path is good for objdump and for archives. */
+	try_file(search, xasprintf("/proc/%d/fd/%d", getpid(), fd));
+	if (!search->found)
+		close(fd);
+}
+
 /* Frees both. libdwfl looks for build IDs only below absolute paths. */
 static char *append_directory(char *list, char *directory)
 {
@@ -202,8 +243,26 @@ static char *describe_absence(const struct search *search)
 	}
 }
 
-struct binary *locate_binary(const struct profile *profile, const struct profile_image *image,
-			     const struct symbol_paths *paths, char **problem)
+static void open_archive(const struct search *search, struct image_files *files)
+{
+	u32 count;
+	struct span *spans = find_embedded_files(search->archive, &count);
+
+	for (u32 i = 0; i < count; i++) {
+		struct binary *binary = binary_open(search->archive, spans[i], search->home,
+						    search->debug_path);
+
+		if (binary)
+			*array_push(files->binaries, files->count) = binary;
+	}
+	if (!files->count)
+		files->problem = xasprintf("%s is not an ELF file and holds none, so its code has no names",
+					   search->archive);
+	free(spans);
+}
+
+void locate_image(const struct profile *profile, const struct profile_image *image,
+		  const struct symbol_paths *paths, struct image_files *files)
 {
 	struct search search = { profile, image, paths, .root = paths->sysroot ?: "" };
 	char *cache = cache_directory();
@@ -215,15 +274,27 @@ struct binary *locate_binary(const struct profile *profile, const struct profile
 	try_installed(&search);
 	try_image_path(&search);
 	try_kept(&search, cache);
+	try_own_vdso(&search);
 
 	if (search.found)
-		free(search.problem);
+		*array_push(files->binaries, files->count) = search.found;
+	else if (search.archive)
+		open_archive(&search, files);
 	else
-		*problem = search.problem ?: describe_absence(&search);
+		files->problem = search.problem ? xstrdup(search.problem) : describe_absence(&search);
+	free(search.problem);
+	free(search.archive);
 	free(search.debug_path);
 	free(search.home);
 	free(cache);
-	return search.found;
+}
+
+void image_files_free(struct image_files *files)
+{
+	for (u32 i = 0; i < files->count; i++)
+		binary_close(files->binaries[i]);
+	free(files->binaries);
+	free(files->problem);
 }
 
 /* Frees @path. */

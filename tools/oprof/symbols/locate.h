@@ -15,12 +15,17 @@ struct symbol_paths {
 	const char *image_path;	/* more directories to search, separated by commas */
 };
 
-/*
- * Opens a file whose build ID is that of @image, or its size and time if it has
- * none. Otherwise returns NULL, and sets @problem to the reason, to be freed.
- */
-struct binary *locate_binary(const struct profile *profile, const struct profile_image *image,
-			     const struct symbol_paths *paths, char **problem);
+/* An image is one ELF file, unless it is an archive that libraries are mapped from. */
+struct image_files {
+	struct binary **binaries;
+	u32 count;
+	char *problem;		/* why there is none */
+};
+
+/* Opens a file whose build ID is that of @image, or its size and time if it has none. */
+void locate_image(const struct profile *profile, const struct profile_image *image,
+		  const struct symbol_paths *paths, struct image_files *files);
+void image_files_free(struct image_files *files);
 
 /* Reads the JIT maps that there are for an anonymous image. */
 void locate_jit_maps(const struct profile *profile, const struct profile_image *image,

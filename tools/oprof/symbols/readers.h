@@ -8,8 +8,8 @@
 #include "symbols/table.h"
 
 /*
- * Adds the best symbols that @module has: .symtab, its own or its debug file's,
- * or else .dynsym and MiniDebugInfo. Returns whether local functions are named.
+ * Adds the best symbols that @module has: .symtab, or else .dynsym and
+ * MiniDebugInfo. Returns whether local functions are named.
  */
 bool read_symtab(struct Dwfl_Module *module, struct symbol_table *table);
 

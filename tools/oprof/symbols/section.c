@@ -5,22 +5,60 @@
 #include "symbols/section.h"
 #include "util/alloc.h"
 
+const char *section_name(Elf *elf, Elf_Scn *scn)
+{
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names) || !gelf_getshdr(scn, &header))
+		return "";
+	return elf_strptr(elf, names, header.sh_name) ?: "";
+}
+
 bool section_by_name(Elf *elf, const char *name, struct section *section)
 {
 	Elf_Scn *scn = NULL;
-	size_t names;
 
-	if (elf_getshdrstrndx(elf, &names))
-		return false;
 	while ((scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &section->header)) {
-		const char *found = elf_strptr(elf, names, section->header.sh_name);
-
-		if (!found || strcmp(found, name) != 0)
+		if (strcmp(section_name(elf, scn), name) != 0)
 			continue;
 		section->data = elf_getdata(scn, NULL);
 		return section->data && section->data->d_buf;
 	}
 	return false;
+}
+
+u64 elf_number(Elf *elf, const u8 *bytes, unsigned int size)
+{
+	bool big_endian = elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB;
+	u64 value = 0;
+
+	for (unsigned int i = 0; i < size; i++)
+		value = value << 8 | bytes[big_endian ? i : size - 1 - i];
+	return value;
+}
+
+u64 elf_pointer_at(Elf *elf, u64 address)
+{
+	size_t size = gelf_fsize(elf, ELF_T_ADDR, 1, EV_CURRENT);
+	Elf_Scn *scn = NULL;
+	GElf_Shdr header;
+	GElf_Rela rela;
+	u64 stored = 0;
+
+	while ((scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &header)) {
+		u64 at = address - header.sh_addr;
+		Elf_Data *data = header.sh_flags & SHF_ALLOC ? elf_getdata(scn, NULL) : NULL;
+
+		if (!data || !data->d_buf)
+			continue;
+		for (int i = 0; header.sh_type == SHT_RELA && gelf_getrela(data, i, &rela); i++)
+			if (rela.r_offset == address && !GELF_R_SYM(rela.r_info))
+				return rela.r_addend;
+		if (at < data->d_size && size <= data->d_size - at)
+			stored = elf_number(elf, (const u8 *)data->d_buf + at, size);
+	}
+	return stored;
 }
 
 void segments_read(struct segments *segments, Elf *elf)

@@ -15,6 +15,14 @@ struct section {
 /* Fails unless the section exists and has contents in this file. */
 bool section_by_name(Elf *elf, const char *name, struct section *section);
 
+/* "" if it has none. */
+const char *section_name(Elf *elf, Elf_Scn *scn);
+
+/* A number of @size bytes, in the file's byte order. */
+u64 elf_number(Elf *elf, const u8 *bytes, unsigned int size);
+/* The pointer at @address, if the file were loaded where it was linked; or 0. */
+u64 elf_pointer_at(Elf *elf, u64 address);
+
 /* Where the loadable segments lie in the file and, as linked, in memory. */
 struct segments {
 	GElf_Phdr *headers;

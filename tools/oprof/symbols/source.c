@@ -5,9 +5,12 @@
  * functions of each unit that is hit.
  */
 #include <dwarf.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "symbols/binary.h"
 #include "symbols/demangle.h"
+#include "symbols/go.h"
 #include "symbols/source.h"
 #include "util/alloc.h"
 #include "util/hash.h"
@@ -28,7 +31,7 @@ struct shown_string {
 };
 
 struct source_index {
-	Dwarf_Addr bias;
+	struct debug_data *debug;
 	bool is_linked;
 	struct die_index units;
 	struct die_index **functions;	/* for each unit; NULL until it is hit */
@@ -63,16 +66,30 @@ static void die_index_free(struct die_index *index)
 	free(index->dies);
 }
 
+static void note_unreadable(struct source_index *source, const char *part)
+{
+	debug_note_problem(source->debug, xasprintf("cannot read %s of its debug information: %s",
+						    part, dwarf_errmsg(-1)));
+}
+
 static struct source_index *index_units(struct binary *binary)
 {
 	struct source_index *source = xcalloc(1, sizeof(*source));
-	Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &source->bias);
+	Dwarf *dwarf = debug_dwarf(binary);
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
+	int end = 0;
 
+	source->debug = &binary->debug;
 	source->is_linked = binary->segments.count;
-	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
-		index_die(source, &source->units, &die);
+	while (dwarf && !(end = dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))) {
+		if (dwarf_tag(&die) == DW_TAG_invalid)
+			note_unreadable(source, "a unit");
+		else
+			index_die(source, &source->units, &die);
+	}
+	if (end < 0)
+		note_unreadable(source, "the units");
 	symbol_table_sort(&source->units.ranges);
 	source->functions = xcalloc(source->units.count + 1, sizeof(struct die_index *));
 	return source;
@@ -86,6 +103,31 @@ static int index_function(Dwarf_Die *die, void *data)
 	return DWARF_CB_OK;
 }
 
+static const char *string_attribute(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+/* With split DWARF, a unit's functions are in a file of their own. */
+static void index_functions(struct source_index *source, Dwarf_Die *unit,
+			    struct function_search *search)
+{
+	Dwarf_Die split = {};
+	u8 type;
+
+	if (dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) ||
+	    type != DW_UT_skeleton)
+		dwarf_getfuncs(unit, index_function, search, 0);
+	else if (split.addr)
+		dwarf_getfuncs(&split, index_function, search, 0);
+	else
+		debug_note_problem(source->debug,
+				   xasprintf("inlined calls are left out, as %s was not found",
+					     string_attribute(unit, DW_AT_dwo_name) ?: "a .dwo file"));
+}
+
 static Dwarf_Die *function_at(struct source_index *source, u32 unit, Dwarf_Addr address)
 {
 	struct function_search search = { source, source->functions[unit] };
@@ -93,7 +135,7 @@ static Dwarf_Die *function_at(struct source_index *source, u32 unit, Dwarf_Addr 
 
 	if (!search.functions) {
 		search.functions = xcalloc(1, sizeof(*search.functions));
-		dwarf_getfuncs(&source->units.dies[unit], index_function, &search, 0);
+		index_functions(source, &source->units.dies[unit], &search);
 		symbol_table_sort(&search.functions->ranges);
 		source->functions[unit] = search.functions;
 	}
@@ -116,11 +158,16 @@ static char **shown_form(struct source_index *source, const char *raw)
 	return &string->shown;
 }
 
-static const char *string_attribute(Dwarf_Die *die, unsigned int name)
+/* libdw has put the unit's folder before some names. If that is relative, it does not show. */
+static char *join_path(const char *directory, const char *file)
 {
-	Dwarf_Attribute attribute;
+	char *path = xasprintf("%s/%s", directory, file);
 
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+	if (strncmp(file, path, strlen(directory) + 1) != 0 ||
+	    (access(file, F_OK) && !access(path, F_OK)))
+		return path;
+	free(path);
+	return xstrdup(file);
 }
 
 static const char *file_path(struct source_index *source, Dwarf_Die *unit, const char *file)
@@ -131,17 +178,18 @@ static const char *file_path(struct source_index *source, Dwarf_Die *unit, const
 	if (!file || file[0] == '/')
 		return file;
 	directory = string_attribute(unit, DW_AT_comp_dir);
-	if (!directory || directory[0] != '/')
+	if (!directory || !*directory || !strcmp(directory, "."))
 		return file;
 	path = shown_form(source, file);
 	if (!*path)
-		*path = xasprintf("%s/%s", directory, file);
+		*path = join_path(directory, file);
 	return *path;
 }
 
 static const char *inlined_name(struct source_index *source, Dwarf_Die *call)
 {
 	const char *raw = string_attribute(call, DW_AT_linkage_name) ?:
+			  string_attribute(call, DW_AT_MIPS_linkage_name) ?:
 			  string_attribute(call, DW_AT_name);
 	char **name;
 
@@ -194,23 +242,26 @@ static unsigned int inlined_calls(Dwarf_Die scope, Dwarf_Addr address, Dwarf_Die
 	return count;
 }
 
-/* Makes @address one of the debug file's, and finds the range of its unit. */
-static const struct symbol *find_unit(struct binary *binary, u64 *address)
+static const struct symbol *find_unit(struct binary *binary, u64 address)
 {
 	if (!binary->source)
 		binary->source = index_units(binary);
-	*address -= binary->source->bias;
-	return symbol_table_find(&binary->source->units.ranges, *address);
+	return symbol_table_find(&binary->source->units.ranges, address);
+}
+
+static struct source_frame without_dwarf(const struct binary *binary, u64 address)
+{
+	return binary->go ? go_source_at(binary->go, address) : (struct source_frame){};
 }
 
 struct source_frame source_definition(struct binary *binary, u64 address)
 {
-	const struct symbol *range = find_unit(binary, &address);
+	const struct symbol *range = find_unit(binary, address);
 	struct source_index *source = binary->source;
 	Dwarf_Die *function = range ? function_at(source, range->rank, address) : NULL;
 
 	if (!function)
-		return (struct source_frame){};
+		return without_dwarf(binary, address);
 	return position_of(source, function, DW_AT_decl_file, DW_AT_decl_line);
 }
 
@@ -218,15 +269,21 @@ unsigned int source_at(struct binary *binary, u64 address,
 		       struct source_frame frames[SOURCE_DEPTH_MAX])
 {
 	Dwarf_Die calls[SOURCE_DEPTH_MAX], *unit, *function;
-	const struct symbol *range = find_unit(binary, &address);
+	const struct symbol *range = find_unit(binary, address);
 	struct source_index *source = binary->source;
 	unsigned int nr_calls;
 	Dwarf_Line *line;
+	Dwarf_Lines *lines;
+	size_t nr_lines;
 	int number = 0;
 
-	if (!range)
-		return 0;
+	if (!range) {
+		frames[0] = without_dwarf(binary, address);
+		return !!frames[0].file;
+	}
 	unit = &source->units.dies[range->rank];
+	if (dwarf_hasattr(unit, DW_AT_stmt_list) && dwarf_getsrclines(unit, &lines, &nr_lines))
+		note_unreadable(source, "the lines");
 	line = dwarf_getsrc_die(unit, address);
 	if (!line)
 		return 0;

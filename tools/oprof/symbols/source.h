@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Source lines and inlined calls, from DWARF. */
+/* Source lines and inlined calls, from DWARF; failing that, lines from Go's table. */
 #ifndef OPROF_SYMBOLS_SOURCE_H
 #define OPROF_SYMBOLS_SOURCE_H
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elfutils/libdwelf.h>
 #include <string.h>
-#include <sys/resource.h>
+#include <unistd.h>
 
 #include "symbols/binary.h"
 #include "symbols/cache.h"
@@ -12,30 +12,16 @@
 #include "util/alloc.h"
 
 struct image_symbols {
-	struct binary *binary;
-	char *problem;
+	struct image_files files;
 	struct kernel_index kernel;
 	struct jit_map jit;
 	bool have_jit;
-	bool has_nameless;
 };
-
-/* Each image keeps its file and its debug file open. */
-static void raise_file_limit(void)
-{
-	struct rlimit limit;
-
-	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
 
 void symbolizer_init(struct symbolizer *symbolizer, const struct profile *profile,
 		     const struct symbol_paths *paths)
 {
 	*symbolizer = (struct symbolizer){ .profile = profile, .paths = *paths };
-	raise_file_limit();
 }
 
 void symbolizer_free(struct symbolizer *symbolizer)
@@ -45,8 +31,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
 
 		jit_map_free(&symbols->jit);
 		kernel_index_free(&symbols->kernel);
-		binary_close(symbols->binary);
-		free(symbols->problem);
+		image_files_free(&symbols->files);
 		free(symbols);
 	}
 	for (u32 i = 0; i < symbolizer->nr_functions; i++)
@@ -77,18 +62,33 @@ static struct image_symbols *symbols_of(struct symbolizer *symbolizer, u32 image
 	return symbolizer->images[image];
 }
 
-struct binary *symbolizer_binary(struct symbolizer *symbolizer, u32 image)
+const struct image_files *symbolizer_files(struct symbolizer *symbolizer, u32 image)
 {
 	const struct profile_image *identity = &symbolizer->profile->images[image];
 	struct image_symbols *symbols = symbols_of(symbolizer, image);
+	struct image_files *files = &symbols->files;
 
-	if (symbols->binary || symbols->problem)
-		return symbols->binary;
-	symbols->binary = locate_binary(symbolizer->profile, identity, &symbolizer->paths,
-					&symbols->problem);
-	if (symbols->binary && is_kernel_code(identity))
-		kernel_index_read(&symbols->kernel, symbols->binary);
-	return symbols->binary;
+	if (files->count || files->problem)
+		return files;
+	locate_image(symbolizer->profile, identity, &symbolizer->paths, files);
+	if (files->count && is_kernel_code(identity))
+		kernel_index_read(&symbols->kernel, files->binaries[0]);
+	return files;
+}
+
+/* The binary that has a place in a file, and the place's address there; or NULL. */
+static struct binary *binary_at(struct symbolizer *symbolizer, const struct profile_place *place,
+				u64 *address)
+{
+	const struct image_files *files = symbolizer_files(symbolizer, place->image);
+
+	for (u32 i = 0; i < files->count; i++) {
+		struct binary *binary = files->binaries[i];
+
+		if (segments_address(&binary->segments, place->offset - binary->span.offset, address))
+			return binary;
+	}
+	return NULL;
 }
 
 static const struct symbol *jit_symbol(struct symbolizer *symbolizer,
@@ -113,80 +113,79 @@ static bool in_file(const struct profile *profile, const struct profile_place *p
 	       (kind == OPROF_IMAGE_FILE || kind == OPROF_IMAGE_VDSO);
 }
 
-/* The name of the function at @offset, for which there is @symbol or nothing. */
-static char *make_name(const struct profile_image *image, const struct symbol *symbol, u64 offset)
+/*
+ * Sets what all places in a function have in common: its key and its linker's name.
+ * Returns its symbol, if it is in a file, which is then @binary.
+ */
+static const struct symbol *identify(struct symbolizer *symbolizer, struct function *function,
+				     struct binary **binary)
 {
-	char *target, *name;
-
-	if (offset == PROFILE_NO_OFFSET)
-		return xstrdup("[unknown]");
-	if (!symbol || !symbol->name)
-		return xasprintf("%s+0x%llx", image_short_name(image), offset);
-	if (image->kind == OPROF_IMAGE_ANON)
-		return xstrdup(symbol->name);
-
-	target = demangle(symbol->name);
-	if (!symbol->is_stub)
-		return target;
-	name = xasprintf("%s@plt", target);
-	free(target);
-	return name;
-}
-
-/* Finds the symbol around a place, and sets @key to what all places in it have in common. */
-static const struct symbol *find_symbol(struct symbolizer *symbolizer,
-					const struct profile_place *place, u64 *key)
-{
-	const struct profile_image *image = &symbolizer->profile->images[place->image];
+	const struct profile *profile = symbolizer->profile;
+	const struct profile_place *place = &profile->places[function->place];
+	const struct profile_image *image = &profile->images[place->image];
 	const struct symbol *symbol = NULL;
-	struct binary *binary;
 	u64 address;
 
-	*key = place->offset;
-	if (in_file(symbolizer->profile, place)) {
-		binary = symbolizer_binary(symbolizer, place->image);
-		if (binary && segments_address(&binary->segments, place->offset, &address))
-			symbol = binary_symbol_at(binary, address);
-		if (symbol)
-			*key -= address - symbol->start;
+	function->key = place->offset;
+	if (is_kernel_code(image) && place->symbol != PROFILE_NO_SYMBOL) {
+		function->key = place->symbol;
+		function->linkage_name = profile->symbols[place->symbol].name;
+	} else if (in_file(profile, place)) {
+		*binary = binary_at(symbolizer, place, &address);
+		symbol = *binary ? binary_symbol_at(*binary, address) : NULL;
+		if (symbol) {
+			function->key -= address - symbol->start;
+			function->linkage_name = symbol->name;
+		}
 	} else if (image->kind == OPROF_IMAGE_ANON) {
-		symbol = jit_symbol(symbolizer, place);
-		if (symbol)
-			*key = symbol->start;
+		const struct symbol *listed = jit_symbol(symbolizer, place);
+
+		/* A JIT compiles one function again and again, and in pieces. */
+		function->is_jit = listed && listed->name;
+		if (listed) {
+			function->key = function->is_jit ? 0 : listed->start;
+			function->linkage_name = listed->name;
+		}
 	} else {
-		*key = PROFILE_NO_OFFSET;
+		function->key = PROFILE_NO_OFFSET;
+		if (image_is_late(image))
+			function->linkage_name = PROFILE_LATE;
 	}
 	return symbol;
+}
+
+static char *make_name(const struct profile_image *image, const struct function *function)
+{
+	if (function->linkage_name)
+		return function->is_jit ? xstrdup(function->linkage_name) :
+					  demangle(function->linkage_name);
+	if (function->key == PROFILE_NO_OFFSET)
+		return xstrdup("[unknown]");
+	return xasprintf("%s+0x%llx", image_short_name(image), function->key);
+}
+
+static bool same_function(const struct function *a, const struct function *b)
+{
+	return a->image == b->image && a->key == b->key &&
+	       (a->linkage_name == b->linkage_name ||
+		(a->is_jit && b->is_jit && !strcmp(a->linkage_name, b->linkage_name)));
 }
 
 u32 symbolizer_function(struct symbolizer *symbolizer, u32 place)
 {
 	const struct profile *profile = symbolizer->profile;
-	const struct profile_place *where = &profile->places[place];
-	const struct profile_image *image = &profile->images[where->image];
-	bool named_by_driver = is_kernel_code(image) && where->symbol != PROFILE_NO_SYMBOL;
-	struct function function = { .image = where->image, .place = place, .key = where->symbol };
-	const struct symbol *symbol = NULL;
-	u32 hash;
+	struct function function = { .image = profile->places[place].image, .place = place };
+	struct binary *binary = NULL;
+	const struct symbol *symbol = identify(symbolizer, &function, &binary);
+	u32 hash = hash_mix(function.image,
+			    function.is_jit ? hash_string(function.linkage_name) : function.key);
 
-	if (!named_by_driver)
-		symbol = find_symbol(symbolizer, where, &function.key);
-
-	hash = hash_mix(function.image, function.key);
 	hash_for_each_match(&symbolizer->function_index, hash, i)
-		if (symbolizer->functions[i].image == function.image &&
-		    symbolizer->functions[i].key == function.key)
+		if (same_function(&symbolizer->functions[i], &function))
 			return i;
 
-	if (named_by_driver) {
-		function.linkage_name = profile->symbols[where->symbol].name;
-		function.name = demangle(function.linkage_name);
-	} else {
-		function.linkage_name = symbol ? symbol->name : NULL;
-		function.name = make_name(image, symbol, function.key);
-		if (!function.linkage_name && function.key != PROFILE_NO_OFFSET)
-			symbols_of(symbolizer, function.image)->has_nameless = true;
-	}
+	function.name = symbol && symbol->name ? binary_symbol_name(binary, symbol) :
+						 make_name(&profile->images[function.image], &function);
 	hash_add(&symbolizer->function_index, hash, symbolizer->nr_functions);
 	*array_push(symbolizer->functions, symbolizer->nr_functions) = function;
 	return symbolizer->nr_functions - 1;
@@ -196,16 +195,18 @@ bool symbolizer_locate(struct symbolizer *symbolizer, u32 place, struct code_loc
 {
 	const struct profile *profile = symbolizer->profile;
 	const struct profile_place *where = &profile->places[place];
+	const struct image_files *files;
 	const struct symbol *symbol;
 	struct binary *binary;
 
 	if (where->symbol == PROFILE_NO_SYMBOL && !in_file(profile, where))
 		return false;
-	binary = symbolizer_binary(symbolizer, where->image);
-	if (!binary || where->offset == PROFILE_NO_OFFSET)
+	files = symbolizer_files(symbolizer, where->image);
+	if (!files->count || where->offset == PROFILE_NO_OFFSET)
 		return false;
 
 	if (where->symbol != PROFILE_NO_SYMBOL) {
+		binary = files->binaries[0];
 		symbol = kernel_index_find(&symbols_of(symbolizer, where->image)->kernel, binary,
 					   &profile->symbols[where->symbol]);
 		if (!symbol || where->offset >= symbol->end - symbol->start)
@@ -215,7 +216,8 @@ bool symbolizer_locate(struct symbolizer *symbolizer, u32 place, struct code_loc
 		if (symbol->is_label)
 			symbol = symbol_table_find(binary_functions(binary), location->address);
 	} else {
-		if (!segments_address(&binary->segments, where->offset, &location->address))
+		binary = binary_at(symbolizer, where, &location->address);
+		if (!binary)
 			return false;
 		symbol = binary_symbol_at(binary, location->address);
 	}
@@ -237,35 +239,72 @@ unsigned int symbolizer_source(struct symbolizer *symbolizer, u32 place,
 
 const char *symbolizer_problem(const struct symbolizer *symbolizer, u32 image)
 {
-	return image < symbolizer->nr_images ? symbolizer->images[image]->problem : NULL;
+	const struct image_files *files;
+
+	if (image >= symbolizer->nr_images)
+		return NULL;
+	files = &symbolizer->images[image]->files;
+	for (u32 i = 0; i < files->count; i++)
+		if (files->binaries[i]->debug.problem)
+			return files->binaries[i]->debug.problem;
+	return files->problem;
+}
+
+/* Pids are used again, so only the user can tell that a map in /tmp is the recording's. */
+static char *advise_on_jit(const struct symbolizer *symbolizer, const struct profile_image *image)
+{
+	const struct profile *profile = symbolizer->profile;
+	u32 pid = image->ns_pid ?: image->pid;
+	char *map = xasprintf("%s/tmp/perf-%u.map", symbolizer->paths.sysroot ?: "", pid);
+	char *kept, *advice;
+
+	if (profile->nr_directories && !access(map, F_OK)) {
+		kept = xasprintf(JIT_MAP_FORMAT, profile->directories[0], image->pid);
+		advice = xasprintf("the recording lacks its JIT map; if this is the one, add it: install -D %s %s",
+				   map, kept);
+		free(kept);
+	} else {
+		advice = xasprintf("have its JIT write /tmp/perf-%u.map%s: node --perf-basic-prof, or jcmd %u Compiler.perfmap",
+				   pid, profile->nr_directories ? " before the recording ends" : "", pid);
+	}
+	free(map);
+	return advice;
 }
 
 char *symbolizer_advice(const struct symbolizer *symbolizer, u32 image)
 {
 	const struct profile_image *identity = &symbolizer->profile->images[image];
 	const struct image_symbols *symbols;
-	const char *link;
+	const struct binary *binary = NULL;
 	char *entry, *advice;
+	const u8 *build_id;
+	const char *link;
 	GElf_Word crc;
+	size_t size;
 
-	if (image >= symbolizer->nr_images || !symbolizer->images[image]->has_nameless)
+	if (image >= symbolizer->nr_images)
 		return NULL;
 	symbols = symbolizer->images[image];
 	if (identity->kind == OPROF_IMAGE_ANON && symbols->jit.table.count)
 		return xstrdup("its JIT map leaves out some code, or gives it several names");
 	if (identity->kind == OPROF_IMAGE_ANON)
-		return xasprintf("have its JIT compiler write /tmp/perf-%u.map",
-				 identity->ns_pid ?: identity->pid);
-	if (!symbols->binary || symbols->binary->names_locals || identity->kind != OPROF_IMAGE_FILE)
+		return advise_on_jit(symbolizer, identity);
+
+	for (u32 i = 0; !binary && i < symbols->files.count; i++)
+		if (symbols->files.binaries[i]->have_functions &&
+		    !symbols->files.binaries[i]->names_locals)
+			binary = symbols->files.binaries[i];
+	if (!binary || identity->kind != OPROF_IMAGE_FILE)
 		return NULL;
 
-	if (!identity->build_id_size) {
-		link = dwelf_elf_gnu_debuglink(symbols->binary->elf, &crc);
+	size = binary_build_id(binary, &build_id);
+	if (!size) {
+		link = dwelf_elf_gnu_debuglink(binary->elf, &crc);
 		return link ? xasprintf("stripped; put its debug file, %s, beside it", link) :
-			      xstrdup("stripped, with no link to a debug file; rebuild it with -g");
+			      xstrdup("stripped, with no link to a debug file; record a build that is not");
 	}
-	entry = cache_entry_name(identity);
-	advice = xasprintf("stripped; install its debug package, for %s/usr/lib/debug/%s.debug, or set DEBUGINFOD_URLS",
+	entry = cache_build_id_name(build_id, size);
+	advice = xasprintf("stripped; set DEBUGINFOD_URLS or install its debug package: %s/usr/lib/debug/%s.debug",
 			   symbolizer->paths.sysroot ?: "", entry);
 	free(entry);
 	return advice;

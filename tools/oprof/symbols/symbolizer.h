@@ -18,12 +18,14 @@
  * @linkage_name: the name as the linker knows it; NULL without a symbol
  * @image: the image that it is in
  * @place: the first place that was found in it
+ * @is_jit: its name is from a JIT map
  */
 struct function {
 	char *name;
 	const char *linkage_name;
 	u32 image;
 	u32 place;
+	bool is_jit;
 
 	u64 key;	/* private: tells it from the image's other functions */
 };
@@ -64,10 +66,10 @@ bool symbolizer_locate(struct symbolizer *symbolizer, u32 place, struct code_loc
 unsigned int symbolizer_source(struct symbolizer *symbolizer, u32 place,
 			       struct source_frame frames[SOURCE_DEPTH_MAX]);
 
-/* The image's file, or NULL: then symbolizer_problem() says why. */
-struct binary *symbolizer_binary(struct symbolizer *symbolizer, u32 image);
+/* If there are none, symbolizer_problem() says why. */
+const struct image_files *symbolizer_files(struct symbolizer *symbolizer, u32 image);
 
-/* Why the image's file, having been looked for, is not in use; otherwise NULL. */
+/* Why the image's file or debug data, having been looked for, is not in use; otherwise NULL. */
 const char *symbolizer_problem(const struct symbolizer *symbolizer, u32 image);
 
 /* Where names for the image's nameless functions would come from, to be freed; or NULL. */

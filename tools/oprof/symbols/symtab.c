@@ -4,14 +4,18 @@
 
 #include "symbols/readers.h"
 
-/* Prefers the name that a programmer calls: read, not __libc_read or __GI___read. */
+/*
+ * Prefers the name that a programmer calls: read, not __libc_read or __GI___read;
+ * and an indirect function's, not its resolver's.
+ */
 static unsigned int rank_of(const GElf_Sym *sym, const char *name)
 {
 	unsigned int underscores = min(strspn(name, "_"), 3U);
 	unsigned int is_local = GELF_ST_BIND(sym->st_info) == STB_LOCAL;
+	unsigned int is_direct = GELF_ST_TYPE(sym->st_info) != STT_GNU_IFUNC;
 	unsigned int length = min(strcspn(name, "@"), 255U);
 
-	return is_local << 10 | underscores << 8 | length;
+	return is_direct << 11 | is_local << 10 | underscores << 8 | length;
 }
 
 static bool may_name_code(const GElf_Sym *sym, const char *name)
@@ -57,9 +61,9 @@ bool read_symtab(struct Dwfl_Module *module, struct symbol_table *table)
 						      &bias);
 		if (!symbol.name || section == SHN_UNDEF || !may_name_code(&sym, symbol.name))
 			continue;
-		symbol.start = address;
+		symbol.start = address - bias;
 		symbol.is_label = !sym.st_size;
-		size = sym.st_size ?: room_after_label(elf, section, symbol.start - bias);
+		size = sym.st_size ?: room_after_label(elf, section, symbol.start);
 		if (!size)
 			continue;
 		symbol.end = symbol.start + size;

@@ -8,7 +8,7 @@
 typedef ElfW(Ehdr) native_ehdr_t;
 typedef ElfW(Phdr) native_phdr_t;
 
-/* This process's vDSO as an ELF file, if it is the image that the driver calls @name. */
+/* The running kernel's vDSO that the driver calls @name, as an ELF file; or NULL. */
 const void *own_vdso(const char *name, size_t *size);
 
 #endif

@@ -135,7 +135,7 @@ static void choose_rows(struct diff *diff)
 	pairs->count = diff->limit ? min(kept, diff->limit) : kept;
 }
 
-static void print_header(const struct diff *diff)
+static void print_header(struct diff *diff)
 {
 	const struct amount *sums = diff->pairs.sums;
 	struct notes notes = {};
@@ -143,7 +143,7 @@ static void print_header(const struct diff *diff)
 	for (enum age age = OLD; age < NR_AGES; age++) {
 		notes_add(&notes, false, "%s: %s, %llu samples of %s", age == OLD ? "Old" : "New",
 			  diff->paths[age], sums[age].samples, event_of(diff, age)->name);
-		note_losses(&notes, &diff->models[age].profile);
+		note_losses(&notes, &diff->models[age]);
 	}
 	if (!strcmp(event_of(diff, OLD)->name, event_of(diff, NEW)->name))
 		notes_add(&notes, false, "In all, %s changed by %+.2f%%", event_of(diff, NEW)->name,
@@ -193,8 +193,9 @@ static void print_json(const struct diff *diff)
 	for (enum age age = OLD; age < NR_AGES; age++) {
 		printf(" \"%s\": {\"event\": ", age_names[age]);
 		fputs_json(event_of(diff, age)->name, stdout);
-		printf(", \"samples\": %llu, \"weight\": %llu},\n", pairs->sums[age].samples,
-		       pairs->sums[age].weight);
+		printf(", \"samples\": %llu, \"weight\": %llu, \"samples_estimated\": %s},\n",
+		       pairs->sums[age].samples, pairs->sums[age].weight,
+		       diff->models[age].profile.samples_estimated ? "true" : "false");
 	}
 	fputs(" \"rows\": [", stdout);
 	for (u32 i = 0; i < pairs->count; i++) {

@@ -2,10 +2,12 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "model/mend.h"
 #include "model/table.h"
 #include "util/alloc.h"
 #include "util/error.h"
 #include "util/escape.h"
+#include "views/advice.h"
 #include "views/header.h"
 
 #define LOST_PREFIX	"sample_lost_"
@@ -67,18 +69,20 @@ static bool lists_cpus(const char *list)
 	return list && strcmp(list, "none") != 0;
 }
 
-static void note_event_faults(struct notes *notes, const struct profile_event *event)
+static void note_event_faults(struct notes *notes, const struct profile *profile,
+			      const struct profile_event *event)
 {
 	if (event->throttled)
 		notes_add(notes, true, "Throttled %llu times, with no samples meanwhile: %s%s",
-			  event->throttled, event->count ? "raise -c" : "lower -F",
+			  event->throttled,
+			  mend_text(profile, event->count ? MEND_RAISE_COUNT : MEND_LOWER_FREQUENCY),
 			  event_is_timer(event) ? "" : ", or raise kernel.perf_event_max_sample_rate");
 	if (lists_cpus(event->not_counting))
 		notes_add(notes, true, "Not counting on CPUs %s: ask for fewer events, or free a counter with kernel.nmi_watchdog=0",
 			  event->not_counting);
 	if (lists_cpus(event->silent))
-		notes_add(notes, true, "Counted but never interrupted on CPUs %s: try -e TIMER",
-			  event->silent);
+		notes_add(notes, true, "Counted but never interrupted on CPUs %s: %s",
+			  event->silent, mend_text(profile, MEND_USE_TIMER));
 }
 
 static char *describe_amount(const struct profile_event *event, u64 amount)
@@ -130,61 +134,62 @@ void note_event(struct notes *notes, const struct profile *profile, u32 position
 		notes_add(notes, false, "Without NMIs, code that masks interrupts is charged to where it unmasks them%s",
 			  profile->system.machine && !strcmp(profile->system.machine, "aarch64") ?
 			  ": boot with irqchip.gicv3_pseudo_nmi=1" : "");
-	note_event_faults(notes, event);
+	note_event_faults(notes, profile, event);
 }
 
 static const struct fault {
 	const char *stat, *fate, *cause;
+	enum mend mend;
 } faults[] = {
-	{ "sample_lost_overflow", "Lost", "a CPU's table was full; raise --cpu-buffer-size" },
-	{ "sample_lost_store_full", "Lost", "the driver's store was full; raise --buffer-size" },
-	{ "sample_lost_no_regs", "Lost", "the timer interrupted nothing; use a hardware event" },
-	{ "folded", "Kept only the image of", "the driver's store was full; raise --buffer-size" },
-	{ "unresolved_busy", "Found no image for", "mappings were being changed" },
-	{ "unresolved_no_mapping", "Found no image for", "no code was mapped there" },
-	{ "unresolved_task_gone", "Found no image for", "the task had left its CPU or program" },
-	{ "unresolved_images_full", "Found no image for",
-	  "too many images; narrow the scope with -p or --cgroup" },
+	{ "sample_lost_overflow", "Lost", "a CPU's table was full", MEND_CPU_BUFFER },
+	{ "sample_lost_store_full", "Lost", "the driver's store was full", MEND_BUFFER },
+	{ "sample_lost_no_regs", "Lost", "the timer interrupted nothing; use a hardware event", MEND_NONE },
+	{ "folded", "Kept only the image of", "the driver's store was full", MEND_BUFFER },
+	{ "unresolved_busy", "Found no image for", "mappings were being changed", MEND_NONE },
+	{ "unresolved_no_mapping", "Found no image for", "no code was mapped there", MEND_NONE },
+	{ "unresolved_task_gone", "Found no image for", "the task had left its CPU or program", MEND_NONE },
+	{ "unresolved_images_full", "Found no image for", "too many images", MEND_NARROW },
 };
 
-static void note_stat(struct notes *notes, const struct profile_stat *stat, u64 taken)
+static void note_stat(struct notes *notes, const struct profile *profile,
+		      const struct profile_stat *stat, u64 taken)
 {
 	struct fault fault = {};
 
 	if (!strncmp(stat->name, LOST_PREFIX, strlen(LOST_PREFIX)))
-		fault = (struct fault){ stat->name, "Lost", stat->name + strlen(LOST_PREFIX) };
+		fault = (struct fault){ stat->name, "Lost", stat->name + strlen(LOST_PREFIX), MEND_NONE };
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
 		if (!strcmp(stat->name, faults[i].stat))
 			fault = faults[i];
 	if (fault.stat && stat->value)
-		notes_add(notes, true, "%s %llu samples (%.2f%%): %s", fault.fate, stat->value,
-			  percent(stat->value, max(taken, stat->value)), fault.cause);
+		notes_add(notes, true, "%s %llu samples (%.2f%%): %s%s%s", fault.fate, stat->value,
+			  percent(stat->value, max(taken, stat->value)), fault.cause,
+			  fault.mend ? "; " : "", mend_text(profile, fault.mend));
 }
 
-/* The recorder's unwinder cuts stacks too, so the driver's statistic would not do. */
-static void note_cut_stacks(struct notes *notes, const struct profile *profile)
+static void note_late(struct notes *notes, const struct model *model)
 {
-	const char *method = profile->system.call_graph ?: "fp";
-	const char *mend = "unwind by DWARF, with -g";
-	u64 cut = 0, all = 0;
+	const struct profile *profile = &model->profile;
+	struct { u64 late, all; } *weights = xcalloc(profile->nr_events + 1, sizeof(*weights));
 
 	for (u32 i = 0; i < profile->nr_stacks; i++) {
 		const struct profile_stack *stack = &profile->stacks[i];
+		u32 event = model_context(model, stack)->event;
 
-		all += stack->samples;
-		if (profile->contexts[stack->context].flags & OPROF_SAMPLE_TRUNCATED)
-			cut += stack->samples;
+		weights[event].all += stack->weight;
+		if (model_is_late(model, profile_frames(profile, stack)[0]))
+			weights[event].late += stack->weight;
 	}
-	if (!strcmp(method, "dwarf"))
-		mend = "raise --stack-size, unless their code has no .eh_frame";
-	else if (profile->system.backtrace_depth < OPROF_DEPTH_MAX)
-		mend = "raise --depth";
-	if (cut)
-		notes_add(notes, true, "Cut short %llu stacks (%.2f%%): %s", cut, percent(cut, all), mend);
+	for (u32 i = 0; i < profile->nr_events; i++)
+		if (percent(weights[i].late, weights[i].all) >= NOTABLE_PERCENT)
+			notes_add(notes, true, PROFILE_LATE " is %.2f%% of %s: time in which the CPU was taken away, or interrupts were off",
+				  percent(weights[i].late, weights[i].all), profile->events[i].name);
+	free(weights);
 }
 
-void note_losses(struct notes *notes, const struct profile *profile)
+void note_losses(struct notes *notes, struct model *model)
 {
+	const struct profile *profile = &model->profile;
 	u64 received = profile_stat(profile, "sample_received");
 	u64 taken = received - min(received, profile_stat(profile, "sample_filtered"));
 	bool lost = false;
@@ -192,31 +197,17 @@ void note_losses(struct notes *notes, const struct profile *profile)
 	for (u32 i = 0; i < profile->nr_stats; i++) {
 		const struct profile_stat *stat = &profile->stats[i];
 
-		note_stat(notes, stat, taken);
+		note_stat(notes, profile, stat, taken);
 		lost |= stat->value && !strncmp(stat->name, LOST_PREFIX, strlen(LOST_PREFIX));
 	}
 	if (received && !lost && !profile->incomplete)
 		notes_add(notes, false, "No samples were lost");
-	note_cut_stacks(notes, profile);
+	note_late(notes, model);
+	note_cut_stacks(notes, model);
 	if (profile->incomplete)
-		notes_add(notes, true, "Incomplete: only part of the input could be read");
+		notes_add(notes, true, "Incomplete: only part of the input could be read, or it does not add up");
 	if (profile->samples_estimated)
 		notes_add(notes, false, "Sample counts are estimated from weights; shares are exact");
-}
-
-void note_symbol_advice(struct notes *notes, const struct model *model)
-{
-	bool *in_use = model_images_in_use(model);
-
-	for (u32 i = 0; i < model->profile.nr_images; i++) {
-		char *advice = symbolizer_advice(&model->symbolizer, i);
-
-		if (advice && in_use[i])
-			notes_add(notes, false, "%s: %s", image_short_name(&model->profile.images[i]),
-				  advice);
-		free(advice);
-	}
-	free(in_use);
 }
 
 static void print_note(const struct note *note, const struct terminal *terminal, FILE *out)

@@ -6,6 +6,9 @@
 #include "model/model.h"
 #include "views/terminal.h"
 
+/* A smaller share gets no note. */
+#define NOTABLE_PERCENT 1
+
 struct note {
 	char *text;	/* escaped */
 	bool is_warning;
@@ -23,10 +26,8 @@ void notes_free(struct notes *notes);
 /* What was recorded, where and for how long. */
 void note_system(struct notes *notes, const struct profile *profile);
 void note_event(struct notes *notes, const struct profile *profile, u32 event);
-/* Samples that were lost, or kept with less detail. */
-void note_losses(struct notes *notes, const struct profile *profile);
-/* For each image with nameless code, where the names would come from. */
-void note_symbol_advice(struct notes *notes, const struct model *model);
+/* Samples that were lost, late, or kept with less detail. */
+void note_losses(struct notes *notes, struct model *model);
 
 /* As "#" lines, wrapped to the terminal. */
 void notes_print(const struct notes *notes, const struct terminal *terminal, FILE *out);

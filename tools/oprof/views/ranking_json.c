@@ -27,6 +27,7 @@ static void print_system(const struct profile *profile, FILE *out)
 	print_text(", \"call_graph\": ", system->call_graph, out);
 	fprintf(out, ",\n \"start_time_ns\": %llu, \"duration_ns\": %llu, \"incomplete\": %s,\n",
 		system->start_time, profile_duration(profile), profile->incomplete ? "true" : "false");
+	fprintf(out, " \"samples_estimated\": %s,\n", profile->samples_estimated ? "true" : "false");
 
 	fputs(" \"stats\": {", out);
 	for (u32 i = 0; i < profile->nr_stats; i++) {

@@ -22,7 +22,7 @@ static void add_columns(struct grid *grid, const struct ranking *ranking)
 		if (table->totals)
 			grid_column(grid, "Total", true);
 		grid_column(grid, table->nr_columns > 1 ? ranking_event(ranking, i)->name : title, true);
-		grid_column(grid, "Samples", true);
+		grid_column(grid, table->model->profile.samples_estimated ? "~Samples" : "Samples", true);
 	}
 	if (ranking->has_ratio)
 		grid_column(grid, "Ratio", true);

@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "commands.h"
+#include "model/mend.h"
 #include "model/select.h"
 #include "util/alloc.h"
 #include "util/error.h"
 #include "util/options.h"
+#include "views/advice.h"
 #include "views/ranking.h"
 
 static const char help[] =
@@ -17,7 +19,8 @@ static const char help[] =
 	"  -b, --by KEYS          function (the default), line, image, command, thread or\n"
 	"                         cpu; several are separated by commas\n"
 	"  -T, --total            also each row's share with all that it calls\n"
-	"  -g, --call-graph       also each function's callers (<-) and callees (->)\n"
+	"  -g, --stacks           also each function's callers (<-) and callees (->);\n"
+	"                         --call-graph is the same\n"
 	"      --callers NAME     only this function, with its callers\n"
 	"      --callees NAME     only this function, with its callees\n"
 	"      --ratio A/B        also event A divided by event B\n"
@@ -48,6 +51,7 @@ enum { OPT_CALLERS = 0x100, OPT_CALLEES, OPT_RATIO, OPT_JSON };
 static const struct option options[] = {
 	{ "by",		required_argument,	NULL, 'b' },
 	{ "total",	no_argument,		NULL, 'T' },
+	{ "stacks",	no_argument,		NULL, 'g' },
 	{ "call-graph",	no_argument,		NULL, 'g' },
 	{ "callers",	required_argument,	NULL, OPT_CALLERS },
 	{ "callees",	required_argument,	NULL, OPT_CALLEES },
@@ -197,7 +201,7 @@ static void note_header(struct notes *notes, const struct report *report)
 			notes_add(notes, false, "Shares are of the %llu samples that pass the filters",
 				  table->sums[i].samples);
 	}
-	note_losses(notes, profile);
+	note_losses(notes, table->model);
 	note_idle_time(notes, ranking);
 	if (ranking->has_ratio && ranking_ratio(ranking, table->sums) >= 0)
 		notes_add(notes, false, "Ratio: %s/%s, %.3g overall",
@@ -205,7 +209,8 @@ static void note_header(struct notes *notes, const struct report *report)
 			  ranking_event(ranking, ranking->ratio[1])->name,
 			  ranking_ratio(ranking, table->sums));
 	if (!table->nr_rows)
-		notes_add(notes, true, "There are no samples: record for longer, or raise -F");
+		notes_add(notes, true, "There are no samples: record for longer, or %s",
+			  mend_text(profile, MEND_RAISE_RATE));
 }
 
 static void print_report(struct report *report)
@@ -224,12 +229,24 @@ static void print_report(struct report *report)
 	if (ranking->nr_hidden)
 		notes_add(&notes, false, "Rows left out: %u", ranking->nr_hidden);
 	if (ranking->table.keys & KEY_BIT(KEY_FUNCTION))
-		note_symbol_advice(&notes, ranking->table.model);
+		note_symbol_advice(&notes, &ranking->table);
 	if (report->json)
 		ranking_print_json(ranking, &notes, stdout);
 	else
 		notes_print(&notes, &report->terminal, stdout);
 	notes_free(&notes);
+}
+
+static int refuse_name(const struct table *table, const char *name)
+{
+	for (u32 i = 0; i < table->nr_rows; i++) {
+		const char *similar = row_label(table, &table->rows[i], KEY_FUNCTION);
+
+		if (strstr(similar, name))
+			return pr_err("no stack has a function called '%s'; '*%s*' would match '%s'",
+				      name, name, similar);
+	}
+	return pr_err("no stack has a function called '%s'", name);
 }
 
 static int run_report(struct report *report, struct model *model, const u32 *events, u32 nr_events)
@@ -245,12 +262,13 @@ static int run_report(struct report *report, struct model *model, const u32 *eve
 	    selection_apply(&report->selection, model))
 		return -1;
 	if (table->totals && !model->frames.inlines && !model_has_stacks(model))
-		return pr_err("the recording has no call stacks: record with -g");
+		return pr_err("the recording has no call stacks: %s",
+			      mend_text(&model->profile, MEND_STACKS));
 
 	table_fill(table);
 	ranking_sort(ranking);
 	if ((callers || callees) && !ranking->nr_rows && !ranking->nr_hidden)
-		return pr_err("no stack has a function called '%s'", callers ?: callees);
+		return refuse_name(table, callers ?: callees);
 	if (table->keys & KEY_BIT(KEY_FUNCTION))
 		model_warn(model);
 	print_report(report);

@@ -189,7 +189,7 @@ static int draw_header(const struct screen *screen, const struct ranking *rankin
 	for (y = 0; y < (int)notes.count; y++)
 		draw_line(y, y ? A_NORMAL : A_BOLD, notes.notes[y].text);
 
-	note_losses(&faults, &table->model->profile);
+	note_losses(&faults, table->model);
 	for (u32 i = 0; i < faults.count; i++)
 		if (faults.notes[i].is_warning)
 			draw_line(y++, A_BOLD, faults.notes[i].text);

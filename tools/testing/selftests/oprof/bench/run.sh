@@ -41,7 +41,7 @@ fill_archive()
 # let the CPU idle, and take samples of nothing.
 add_programs()
 {
-	local packages=(busybox dash coreutils python3 libdw1 libncursesw6) root
+	local packages=(busybox dash coreutils python3 libdw1 libncursesw6 libzstd1) root
 
 	! asked perf || packages+=(linux-perf)
 	! asked bpftrace || packages+=(bpftrace)

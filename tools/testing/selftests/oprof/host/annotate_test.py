@@ -167,7 +167,7 @@ class Kernel(Case):
         self.assertIn('cannot annotate twin', refusal('--vmlinux', vmlinux))
 
     def test_modules_compressed_or_not(self):
-        for compress in [], ['xz'], ['gzip']:
+        for compress in [], ['xz'], ['gzip'], ['zstd', '--rm']:
             with self.subTest(compress):
                 shutil.rmtree('root', ignore_errors=True)
                 module = self.link('root/lib/modules/6.12/kernel/my-module.ko', '-r')
