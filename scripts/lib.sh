@@ -11,3 +11,5 @@
 . "$TOP/scripts/kbuild.sh"
 # shellcheck source=scripts/sources.sh
 . "$TOP/scripts/sources.sh"
+# shellcheck source=scripts/qemu.sh
+. "$TOP/scripts/qemu.sh"

@@ -100,6 +100,18 @@ tidy_tests()
 		-isystem "$linux/tools/testing/selftests"
 }
 
+# tidy_models TARGET FOLDER: against the headers of the QEMU that they are built into.
+tidy_models()
+{
+	local qemu flags
+
+	qemu=$(perfmon_qemu)
+	read -ra flags < <(pkg-config --cflags glib-2.0 | sed 's/-I/-isystem /g')
+	clang_tidy "${flags[@]}" -D_GNU_SOURCE -DNEED_CPU_H \
+		-DCONFIG_TARGET="\"$1-softmmu-config-target.h\"" \
+		-isystem"$qemu"/{obj,source,source/include,source/tcg/i386,"source/target/$2"}
+}
+
 mapfile -t files < <(git ls-files --cached --others --exclude-standard -- "$@" |
 	xargs -rd '\n' ls -d 2>/dev/null)
 [ ${#files[@]} -gt 0 ] || die "the project has no such files: $*"
@@ -128,8 +140,12 @@ choose "^$SELFTESTS/modules/.*\.c$" &&
 	expect_silence "sparse and W=1, test modules" check_test_modules
 choose '^tools/oprof/.*\.c$' &&
 	expect_silence "clang-tidy, tool" tidy_tool
-choose "($HOST_PROGRAMS|^$SELFTESTS/).*\.c$" '/modules/|_i386\.c$' &&
+choose "($HOST_PROGRAMS|^$SELFTESTS/).*\.c$" '/modules/|/perfmon/|_i386\.c$' &&
 	expect_silence "clang-tidy, tests and table compiler" tidy_tests
+choose "^$PERFMON/.*\.c$" '/mips\.c$' &&
+	expect_silence "clang-tidy, QEMU's x86 counters" tidy_models x86_64 i386
+choose "^$PERFMON/mips\.c$" &&
+	expect_silence "clang-tidy, QEMU's MIPS counters" tidy_models mipsel mips
 choose '\.sh$|^\.ci/run$' &&
 	expect_silence shellcheck in_parallel -n 8 shellcheck -f gcc
 choose '\.py$' &&

@@ -105,7 +105,7 @@ load oprof
 mount -t oprofilefs nodev /dev/oprofile
 [ -z "$SHARED_ROOT" ] || mount_shared_root
 
-export GUEST
+export GUEST PMU
 user_path=/oprof/bin:/selftests:/usr/bin:/usr/sbin:/busybox
 status=0
 cd /test

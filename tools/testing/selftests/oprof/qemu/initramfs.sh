@@ -103,7 +103,7 @@ add_init()
 	local HOST_PWD=$PWD NOW=$EPOCHSECONDS name value
 
 	install -m 755 "$HERE/init.sh" "$ROOT/init"
-	for name in GUEST TESTPMU ARGS CMD HOST_PWD SHARED_ROOT NOW; do
+	for name in GUEST PMU TESTPMU ARGS CMD HOST_PWD SHARED_ROOT NOW; do
 		value=${!name:-}
 		echo "$name='${value//\'/\'\\\'\'}'"
 	done >"$ROOT/settings"

@@ -14,7 +14,7 @@ HERE=$(realpath "$(dirname "$0")")
 shopt -s nullglob
 
 BUILD=$TOP/build
-: "${GUEST:=x86}"
+: "${GUEST:=x86}" "${PMU:=0}"
 KERNEL_COMPLAINT='WARNING:|BUG:|Oops|Kernel panic|INFO: (task|rcu|possible|trying)|kmemleak: [0-9]'
 
 check_settings()
@@ -26,6 +26,10 @@ check_settings()
 	[[ -z ${SCRIPT:-} || -r $SCRIPT ]] || die "cannot read SCRIPT=$SCRIPT"
 	[[ ${ICOUNT:-0} =~ ^(0|1|2|4|8|16|32|64)$ ]] || die "ICOUNT=$ICOUNT is not a power of 2 up to 64"
 	[[ ${TIMEOUT:-} =~ ^[0-9]*$ ]] || die "TIMEOUT=$TIMEOUT is not a number of seconds"
+	[[ $PMU =~ ^(0|1|silent|fast)$ ]] || die "PMU=$PMU is not one of: 0 1 silent fast"
+	[[ $PMU = 0 || $GUEST != arm64* ]] || die "$GUEST has QEMU's own counters: leave out PMU="
+	[[ $PMU = 0 || ${TESTPMU:-0} = 0 ]] || die "TESTPMU=1 is for a CPU without counters"
+	[[ $PMU != 0 || -z ${PMU_LOG:-} ]] || die "PMU_LOG= needs PMU=1"
 }
 
 choose_shared_root()
@@ -63,6 +67,17 @@ add_port()
 	QEMU+=(-chardev "file,id=$1,path=$RUN/$1" -device "virtserialport,chardev=$1,name=$1")
 }
 
+add_counters()
+{
+	local folder
+
+	folder=$(perfmon_qemu)
+	QEMU[0]=$folder/${QEMU[0]}
+	[ "$PMU" != silent ] || QEMU+=(-global perfmon.interrupts=off)
+	[ "$PMU" != fast ] || QEMU+=(-global perfmon.speed=2)
+	[ -z "${PMU_LOG:-}" ] || QEMU+=(-global perfmon.log=on -D "$PMU_LOG")
+}
+
 describe_machine()
 {
 	BOOT_ARGS+=" loglevel=5 panic=-1 oops=panic panic_on_warn=1"
@@ -76,6 +91,7 @@ describe_machine()
 		-smp "${SMP:-2}" -m "${MEM:-1024}" -kernel "$IMAGE" -initrd "$RUN/initramfs"
 		-append "$BOOT_ARGS ${APPEND:-}" -serial "file:$RUN/console"
 		-device "virtio-serial-$VIRTIO_BUS")
+	[ "$PMU" = 0 ] || add_counters
 	add_port verdict
 	add_port files
 	[ -z "$SHARED_ROOT" ] || QEMU+=(-device "virtio-9p-$VIRTIO_BUS,fsdev=root,mount_tag=root"

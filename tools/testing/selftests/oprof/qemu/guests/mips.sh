@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# Debian's 6.1 for the Malta board: 32 bits, one CPU, no counters.
+# Debian's 6.1 for the Malta board: 32 bits, one CPU.
 
 PACKAGE_LIST=mips
 DEBIAN_ARCH=mipsel

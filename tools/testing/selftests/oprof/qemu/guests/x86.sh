@@ -8,6 +8,8 @@ TRIPLET=x86_64-linux-gnu
 KBUILD_ARGS=()
 KERNEL=(use_stock_kernel 6.12-amd64)
 
+[ "${CPU:-}" != pentium4 ] || CPU=qemu64,vendor=GenuineIntel,family=15,model=4
+[ "$PMU" = 0 ] || CPU=${CPU:-Broadwell},pmu=on
 QEMU=(qemu-system-x86_64 -M pc -cpu "${CPU:-qemu64}")
 VIRTIO_BUS=pci
 # Emulated clocks disagree whenever the host is busy.

@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Debian's QEMU with the performance counters of the selftests' qemu/perfmon/. To be
+# sourced after debian.sh and sources.sh.
+
+PERFMON=$SELFTESTS/qemu/perfmon
+
+fill_qemu_source()
+{
+	local arch
+
+	arch=$(dpkg --print-architecture)
+	echo "  FETCH   qemu (bookworm, source)"
+	mkdir -p apt/lists/partial
+	debian_sources bookworm | sed 's/^deb /deb-src /' >apt/sources.list
+	private_apt "$PWD/apt" "$arch" apt-get update
+	private_apt "$PWD/apt" "$arch" apt-get source --download-only qemu
+	rm -r apt
+}
+
+# Each build starts from nothing, so it can let ccache rewrite paths.
+fill_perfmon_qemu()
+{
+	local programs=(qemu-system-{x86_64,mipsel}) log=$PWD/log patch
+
+	echo "  QEMU    $PWD (once; about 5 minutes on two cores)"
+	use_ccache
+	export CCACHE_BASEDIR=$PWD
+	rm -rf source obj "$log"
+	quietly "$log" dpkg-source --no-copy -x "$1"/qemu_*.dsc source
+	cp -R "$TOP/$PERFMON" source/
+	for patch in source/perfmon/patches/*.patch; do
+		quietly "$log" patch -d source -p1 -i "$PWD/$patch"
+	done
+	mkdir obj
+	quietly "$log" env -C obj ../source/configure --target-list=x86_64-softmmu,mipsel-softmmu \
+		--without-default-features --enable-{tcg,virtfs,attr,cap-ng,fdt=system} \
+		--disable-{werror,docs,tools,install-blobs,debug-info} \
+		--with-git-submodules=ignore --firmwarepath=/usr/share/qemu:/usr/share/seabios
+	quietly "$log" ninja -C obj -j"$JOBS" "${programs[@]}"
+	mv "${programs[@]/#/obj/}" .
+	# The headers are for "make lint".
+	find source obj ! -type d ! -name '*.h' ! -name '*.inc' ! -name '*.def' -delete
+	find source obj -type d -empty -delete
+}
+
+# perfmon_qemu: print the path of the folder that has the programs.
+perfmon_qemu()
+{
+	local source entry
+
+	"$TOP/scripts/setup.sh" vm pmu
+	source=$(cached source/qemu fill_qemu_source)
+	entry=$(cached "qemu/$(sources_digest "$PERFMON" scripts/qemu.sh)" fill_perfmon_qemu "$source")
+	keep_and_prune "$entry"
+	echo "$entry"
+}
