@@ -102,17 +102,13 @@ static bool begin_copy(struct cache_copy *copy, const struct profile_image *imag
 
 static void keep_vdso(struct profile_image *image)
 {
-	size_t size;
+	size_t size, notes_size;
 	const char *vdso = own_vdso(image->name, &size);
-	const native_ehdr_t *header = (const void *)vdso;
+	const char *notes = vdso ? vdso_notes(vdso, &notes_size) : NULL;
 	struct cache_copy copy;
 
-	for (u32 i = 0; vdso && i < header->e_phnum; i++) {
-		const native_phdr_t *segments = (const void *)(vdso + header->e_phoff);
-
-		if (segments[i].p_type == PT_NOTE)
-			read_build_id(image, vdso + segments[i].p_offset, segments[i].p_filesz);
-	}
+	if (notes)
+		read_build_id(image, notes, notes_size);
 	act_as_invoker();
 	if (vdso && begin_copy(&copy, image, size))
 		cache_copy_end(&copy, !write_all(copy.fd, vdso, size));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,6 +17,8 @@
 
 #define PROBE_ADDRESS	0x100000
 #define VDSO_SIZE_MAX	(1 << 20)
+
+typedef ElfW(Ehdr) native_ehdr_t;
 
 struct probe {
 	Elf32_Ehdr header;
@@ -145,4 +148,23 @@ const void *own_vdso(const char *name, size_t *size)
 		return strcmp(name, "[vdso32]") ? NULL : vdso32(header, size);
 	*size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
 	return header;
+}
+
+const char *vdso_notes(const char *vdso, size_t *size)
+{
+	const Elf32_Ehdr *narrow = (const void *)vdso;
+	const Elf64_Ehdr *wide = (const void *)vdso;
+	bool is_wide = vdso[EI_CLASS] == ELFCLASS64;
+	const char *table = vdso + (is_wide ? wide->e_phoff : narrow->e_phoff);
+
+	for (int i = 0; i < (is_wide ? wide->e_phnum : narrow->e_phnum); i++) {
+		const Elf32_Phdr *segment32 = (const Elf32_Phdr *)table + i;
+		const Elf64_Phdr *segment64 = (const Elf64_Phdr *)table + i;
+
+		if ((is_wide ? segment64->p_type : segment32->p_type) != PT_NOTE)
+			continue;
+		*size = is_wide ? segment64->p_filesz : segment32->p_filesz;
+		return vdso + (is_wide ? segment64->p_offset : segment32->p_offset);
+	}
+	return NULL;
 }

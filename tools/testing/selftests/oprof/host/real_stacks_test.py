@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 import ktap
-from naming import file_offset, in_guest, run
+from naming import PROGRAMS, build, file_offset, in_guest, oprof, run
 
 ENTRY_SIZE = 64
 COMMANDS = {
@@ -26,6 +26,7 @@ for i in range(30):
 '''
 SCRIPT = '''
 export OPROF_CACHE= PYTHONHASHSEED=0
+OPROF_CACHE=/out/cache oprof record -g -F 5000 -o /out/i386 -- ./vsyscall
 head -c 400000 /usr/bin/python3 >input
 ''' + ''.join(f'''
 oprof record -g -F 1000 -o /out/{name} -- {command} >/dev/null
@@ -36,7 +37,8 @@ stat -c %s perf.data >/out/{name}.perf
 
 def setUpModule():
     Path('work.py').write_text(WORK)
-    in_guest(SCRIPT, ['work.py'], SMP=1, ICOUNT=1, HOSTFS=1)
+    build('vsyscall', PROGRAMS / 'vsyscall_i386.c', '-m32', '-static', '-nostdlib', '-fno-pie')
+    in_guest(SCRIPT, ['work.py', 'vsyscall'], SMP=1, ICOUNT=1, HOSTFS=1)
 
 
 def entry_frames(program):
@@ -60,6 +62,11 @@ class RealStacks(unittest.TestCase):
             with self.subTest(name):
                 self.assertGreater(total, 200)
                 self.assertGreaterEqual(whole / total, 0.95)
+
+    def test_a_32_bit_vdso_is_named_and_crossed(self):
+        text = oprof('report', '-i', 'out/i386', '--callers', '__kernel_vsyscall',
+                     env={'OPROF_CACHE': os.path.abspath('out/cache')}).stdout
+        self.assertRegex(text, r'\[vdso32\] +__kernel_vsyscall\n.* <- call_often\n')
 
     def test_a_fiftieth_of_perfs_size(self):
         for name in COMMANDS:
