@@ -179,5 +179,5 @@ int oprof_make_instances(struct dentry *root)
 	if (!oprof_make_files(instances, instances_files, oprof_root, OPROF_NO_INDEX))
 		return -ENOMEM;
 	d_inode(instances)->i_op = &instances_operations;
-	return oprof_for_each_instance(restore, instances);
+	return oprof_instances_walk(restore, instances);
 }

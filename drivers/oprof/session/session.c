@@ -202,7 +202,7 @@ void oprof_session_leave(struct oprof_session *session)
 	mutex_unlock(&instances_lock);
 }
 
-int oprof_for_each_instance(int (*func)(struct oprof_session *session, void *data), void *data)
+int oprof_instances_walk(int (*func)(struct oprof_session *session, void *data), void *data)
 {
 	struct oprof_session *session;
 	int err = 0;

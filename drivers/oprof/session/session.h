@@ -80,6 +80,6 @@ bool oprof_session_enter(struct oprof_session *session);
 void oprof_session_leave(struct oprof_session *session);
 
 /* Call @func, which takes no session's lock, on each instance until it fails. */
-int oprof_for_each_instance(int (*func)(struct oprof_session *session, void *data), void *data);
+int oprof_instances_walk(int (*func)(struct oprof_session *session, void *data), void *data);
 
 #endif /* _OPROF_SESSION_SESSION_H */

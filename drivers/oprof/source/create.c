@@ -204,7 +204,8 @@ struct perf_event *oprof_counter_create(struct oprof_source *source, struct perf
 	int err;
 
 	if (asks_for_every_branch(attr)) {
-		oprof_why_set(why, "Linux traces %s with a count of 1, and takes no samples: use 2 or more",
+		oprof_why_set(why,
+			      "Linux traces %s with a count of 1, and takes no samples: use 2 or more",
 			      name);
 		return ERR_PTR(-EINVAL);
 	}

@@ -27,18 +27,16 @@ static int lacks_instances(void)
 
 int session_open(int root, const char *name)
 {
+	bool is_root = !strcmp(name, SESSION_ROOT);
 	char *path;
 	int fs;
 
-	if (!strcmp(name, SESSION_ROOT))
-		path = xstrdup(".");
-	else if (!has_instances(root))
+	if (!is_root && !has_instances(root))
 		return lacks_instances();
-	else if (!*name || *name == '.' || strchr(name, '/'))
+	if (!is_root && (!*name || *name == '.' || strchr(name, '/')))
 		return pr_err("'%s' is no session's name; 'oprof status' lists them", name);
-	else
-		path = xasprintf("instances/%s", name);
 
+	path = is_root ? xstrdup(".") : xasprintf("instances/%s", name);
 	fs = openat(root, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (fs < 0 && errno == ENOENT)
 		pr_err("there is no session '%s': 'mkdir " DRIVER_MOUNT "/%s' makes it, and 'oprof status' lists the others",

@@ -26,7 +26,7 @@ static unsigned int walk(struct pt_regs *regs, unsigned long *trace, unsigned in
 	for (; !unwind_done(&state) && count < max; unwind_next_frame(&state)) {
 		address = unwind_get_return_address(&state);
 		if (!address) {
-			/* In a BPF program it guesses, and calls that an error even if it is right. */
+			/* In a BPF program it guesses, and calls even a good guess an error. */
 			*complete = !unwind_error(&state) ||
 				    unwind_get_entry_regs(&state, NULL) == task_pt_regs(current);
 			return count;
