@@ -109,6 +109,40 @@ static int load_inputs(struct profile *profile, const char *const *inputs, u32 c
 	return error;
 }
 
+static bool starts_a_thread(const struct function *function)
+{
+	static const char *const names[] = {
+		"_start", "__libc_start_main", "__libc_start_main_impl", "__libc_start_call_main",
+		"libc_start_main_stage2", "start_thread",
+	};
+
+	for (size_t i = 0; function->linkage_name && i < ARRAY_SIZE(names); i++)
+		if (!strcmp(function->linkage_name, names[i]))
+			return true;
+	return false;
+}
+
+/*
+ * A C library without frame pointers calls main() with anything in that register,
+ * and the driver cannot tell that from a broken chain. The name can.
+ */
+static void unmark_whole_stacks(struct model *model)
+{
+	struct profile *profile = &model->profile;
+
+	for (u32 i = 0; i < profile->nr_stacks; i++) {
+		struct profile_stack *stack = &profile->stacks[i];
+		struct profile_context context = *model_context(model, stack);
+		u32 outermost = profile_frames(profile, stack)[stack->depth - 1];
+
+		if (!(context.flags & OPROF_SAMPLE_TRUNCATED) ||
+		    !starts_a_thread(model_function(model, model->place_functions[outermost])))
+			continue;
+		context.flags &= ~OPROF_SAMPLE_TRUNCATED;
+		stack->context = profile_add_context(profile, &context);
+	}
+}
+
 int model_load(struct model *model, struct model_options *options)
 {
 	int error;
@@ -122,11 +156,13 @@ int model_load(struct model *model, struct model_options *options)
 	options->inputs = NULL;
 	options->nr_inputs = 0;
 
-	if (error)
+	if (error) {
 		model_free(model);
-	else
-		model_resolve(model);
-	return error;
+		return error;
+	}
+	model_resolve(model);
+	unmark_whole_stacks(model);
+	return 0;
 }
 
 void model_free(struct model *model)
