@@ -22,6 +22,7 @@ SHARED=(
 	session/holders:{holders,holders_lock}
 	session/session:{instances,instances_lock,last_private,max_instances,nr_instances}
 	source/source:timer
+	store/symbol:max_symbols
 )
 
 # Each line is a file, the file that it depends on, and how.

@@ -13,6 +13,7 @@ const char *const oprof_stat_names[OPROF_NR_STATS] = {
 	[OPROF_STAT_UNRESOLVED_BUSY]		= "unresolved_busy",
 	[OPROF_STAT_UNRESOLVED_NO_MAPPING]	= "unresolved_no_mapping",
 	[OPROF_STAT_UNRESOLVED_TASK_GONE]	= "unresolved_task_gone",
+	[OPROF_STAT_UNRESOLVED_SYMBOLS_FULL]	= "unresolved_symbols_full",
 	[OPROF_STAT_UNRESOLVED_IMAGES_FULL]	= "unresolved_images_full",
 	[OPROF_STAT_LATE]			= "late",
 	[OPROF_STAT_RING_FULL]			= "snapshot_ring_full",

@@ -14,6 +14,37 @@ static void enable_show(struct seq_file *m, const struct oprof_node *node)
 	seq_printf(m, "%d\n", !!node->session->run);
 }
 
+/* The reader, if the caller is another process, whose doings it will want to know of. */
+static struct oprof_reader *other_reader(const struct oprof_session *session)
+{
+	struct oprof_reader *reader = session->reader;
+
+	return reader && reader->owner.pid != task_tgid(current) ? reader : NULL;
+}
+
+static int start(struct oprof_session *session, struct oprof_why *why)
+{
+	struct oprof_reader *reader = session->reader;
+	int err = oprof_run_start(session, why);
+
+	if (!err && reader) {
+		oprof_owner_put(&reader->stopper);
+		reader->stopper.pid = NULL;
+	}
+	return err;
+}
+
+static void stop(struct oprof_session *session)
+{
+	struct oprof_reader *reader = other_reader(session);
+
+	if (session->run && reader) {
+		oprof_owner_get_current(&reader->stopper);
+		reader->stops++;
+	}
+	oprof_run_stop(session);
+}
+
 static int enable_store(const struct oprof_node *node, char *text, struct oprof_why *why)
 {
 	u64 on;
@@ -22,8 +53,8 @@ static int enable_store(const struct oprof_node *node, char *text, struct oprof_
 	if (err)
 		return err;
 	if (on)
-		return oprof_run_start(node->session, why);
-	oprof_run_stop(node->session);
+		return start(node->session, why);
+	stop(node->session);
 	return 0;
 }
 
@@ -41,7 +72,8 @@ static int dump_store(const struct oprof_node *node, char *text, struct oprof_wh
 static int reset_store(const struct oprof_node *node, char *text, struct oprof_why *why)
 {
 	struct oprof_session *session = node->session;
-	u64 yes;
+	struct oprof_reader *reader = other_reader(session);
+	u64 yes, discarded;
 	int err = oprof_parse_number(text, 0, 1, &yes, why);
 
 	if (err || !yes)
@@ -49,8 +81,12 @@ static int reset_store(const struct oprof_node *node, char *text, struct oprof_w
 
 	oprof_run_harvest(session);
 	mutex_lock(&session->store.lock);
-	oprof_store_reset(&session->store, session->run);
+	discarded = oprof_store_reset(&session->store, session->run);
 	mutex_unlock(&session->store.lock);
+	if (reader) {
+		reader->resets++;
+		reader->discarded += discarded;
+	}
 	return 0;
 }
 
@@ -65,6 +101,16 @@ static void show_owner(struct seq_file *m, const char *key, const struct oprof_o
 	seq_putc(m, '\n');
 }
 
+static void show_meddling(struct seq_file *m, const struct oprof_reader *reader)
+{
+	if (reader->stopper.pid)
+		show_owner(m, "stopped_by", &reader->stopper);
+	if (reader->stops)
+		seq_printf(m, "stops: %llu\n", reader->stops);
+	if (reader->resets)
+		seq_printf(m, "resets: %llu\ndiscarded: %llu\n", reader->resets, reader->discarded);
+}
+
 static void status_show(struct seq_file *m, const struct oprof_node *node)
 {
 	struct oprof_session *session = node->session;
@@ -75,6 +121,8 @@ static void status_show(struct seq_file *m, const struct oprof_node *node)
 	seq_printf(m, "running: %d\n", !!run);
 	show_owner(m, "started_by", run ? &run->starter : NULL);
 	show_owner(m, "reader", session->reader ? &session->reader->owner : NULL);
+	if (session->reader)
+		show_meddling(m, session->reader);
 
 	seq_puts(m, run ? "events:" : "events: none");
 	for (counter = 0; run && counter < oprof_num_counters(); counter++)

@@ -90,6 +90,7 @@ static int instances_rmdir(struct inode *parent, struct dentry *directory)
 
 static const struct inode_operations instances_operations = {
 	.lookup = simple_lookup,
+	.permission = oprof_permission,
 	.mkdir = instances_mkdir,
 	.rmdir = instances_rmdir,
 };

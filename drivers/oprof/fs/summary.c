@@ -106,6 +106,20 @@ static void show_event(struct seq_file *m, const struct oprof_view *view,
 			   cpumask_pr_args(&event->silent));
 }
 
+/* The totals include what a reader has taken, but the rows cannot. */
+static void show_remainder(struct seq_file *m, const struct oprof_view *view,
+			   const struct oprof_event *event, unsigned int at)
+{
+	u64 left = 0;
+
+	for (; at < view->nr_rows && view->rows[at]->key.field.event == event->id &&
+	     view->rows[at]->key.field.cpu <= BUSY; at++)
+		left += view->rows[at]->samples;
+	if (left < event->samples)
+		seq_printf(m, "warning: %llu samples went to a reader of \"buffer\": what follows is only of the other %llu\n",
+			   event->samples - left, left);
+}
+
 /* Show the rows of @event, which start at @at. Return where they end. */
 static unsigned int show_sections(struct seq_file *m, const struct oprof_view *view,
 				  const struct oprof_event *event, unsigned int at)
@@ -142,15 +156,21 @@ static unsigned int show_sections(struct seq_file *m, const struct oprof_view *v
 
 static void show_losses(struct seq_file *m, const u64 *stats)
 {
-	if (stats[OPROF_STAT_LOST_OVERFLOW])
-		seq_printf(m, "warning: %llu samples lost: raise cpu_buffer_size\n",
-			   stats[OPROF_STAT_LOST_OVERFLOW]);
-	if (stats[OPROF_STAT_LOST_STORE_FULL])
-		seq_printf(m, "warning: %llu samples lost: raise buffer_size\n",
-			   stats[OPROF_STAT_LOST_STORE_FULL]);
-	if (stats[OPROF_STAT_FOLDED])
-		seq_printf(m, "warning: store full, %llu samples folded by image: raise buffer_size\n",
-			   stats[OPROF_STAT_FOLDED]);
+	static const char *const fates[OPROF_NR_PUBLIC_STATS] = {
+		[OPROF_STAT_LOST_OVERFLOW] = "lost: raise cpu_buffer_size",
+		[OPROF_STAT_LOST_STORE_FULL] = "lost: raise buffer_size",
+		[OPROF_STAT_LOST_NO_REGS] = "lost: the timer interrupted nothing",
+		[OPROF_STAT_FOLDED] = "folded by image, as the store is full: raise buffer_size",
+		[OPROF_STAT_UNRESOLVED_SYMBOLS_FULL] =
+			"lack a kernel function's name, as the symbol table is full: read buffer, or reset between runs",
+		[OPROF_STAT_UNRESOLVED_IMAGES_FULL] =
+			"are [unknown], as the image table is full: set a filter, read buffer, or reset between runs",
+	};
+	unsigned int stat;
+
+	for (stat = 0; stat < ARRAY_SIZE(fates); stat++)
+		if (stats[stat] && fates[stat])
+			seq_printf(m, "warning: %llu samples %s\n", stats[stat], fates[stat]);
 }
 
 static void summary_show(struct seq_file *m, const struct oprof_view *view)
@@ -166,6 +186,7 @@ static void summary_show(struct seq_file *m, const struct oprof_view *view)
 		if (shown++)
 			seq_putc(m, '\n');
 		show_event(m, view, event);
+		show_remainder(m, view, event, at);
 		at = show_sections(m, view, event, at);
 	}
 }

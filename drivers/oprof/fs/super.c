@@ -13,14 +13,10 @@
 /* Tell someone whom the mode keeps out what they really lack. */
 static int root_permission(struct oprof_idmap *idmap, struct inode *inode, int mask)
 {
-	int err = generic_permission(idmap, inode, mask);
+	int err = oprof_permission(idmap, inode, mask);
 	struct oprof_why why;
 
-	if (err != -EACCES)
-		return err;
-	if (mask & MAY_NOT_BLOCK)
-		return -ECHILD;
-	if (!oprof_check_capability(&why))
+	if (err != -EACCES || !oprof_check_capability(&why))
 		return err;
 	oprof_error_log_add(&oprof_root->log, NULL, &why);
 	return -EPERM;

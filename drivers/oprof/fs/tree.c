@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/capability.h>
 #include <linux/slab.h>
 
 #include "base/compat.h"
@@ -16,8 +17,26 @@ void __init oprof_tree_init(void)
 		snprintf(counter_paths[i], sizeof(counter_paths[i]), "counters/%u", i);
 }
 
+/* Whoever may profile has the owner's rights, so the modes can keep all others out. */
+int oprof_permission(struct oprof_idmap *idmap, struct inode *inode, int mask)
+{
+	int err = generic_permission(idmap, inode, mask);
+	int wanted = mask & (MAY_READ | MAY_WRITE | MAY_EXEC);
+
+	if (err != -EACCES)
+		return err;
+	if (mask & MAY_NOT_BLOCK)
+		return -ECHILD;
+	return !(wanted & ~(inode->i_mode >> 6)) && perfmon_capable() ? 0 : err;
+}
+
 struct inode *oprof_make_inode(struct super_block *sb, umode_t mode)
 {
+	static const struct inode_operations directory_operations = {
+		.lookup = simple_lookup,
+		.permission = oprof_permission,
+	};
+	static const struct inode_operations operations = { .permission = oprof_permission };
 	struct inode *inode = new_inode(sb);
 
 	if (!inode)
@@ -25,8 +44,8 @@ struct inode *oprof_make_inode(struct super_block *sb, umode_t mode)
 	inode->i_ino = get_next_ino();
 	inode->i_mode = mode;
 	oprof_inode_init_times(inode);
+	inode->i_op = S_ISDIR(mode) ? &directory_operations : &operations;
 	if (S_ISDIR(mode)) {
-		inode->i_op = &simple_dir_inode_operations;
 		inode->i_fop = &simple_dir_operations;
 		set_nlink(inode, 2);
 	}

@@ -3,10 +3,12 @@
 #ifndef _OPROF_FS_TREE_H
 #define _OPROF_FS_TREE_H
 
+#include "base/compat.h"
 #include "fs/file.h"
 
 void oprof_tree_init(void);
 
+int oprof_permission(struct oprof_idmap *idmap, struct inode *inode, int mask);
 struct inode *oprof_make_inode(struct super_block *sb, umode_t mode);
 void oprof_evict_inode(struct inode *inode);
 

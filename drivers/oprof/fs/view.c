@@ -68,6 +68,15 @@ static int index_rows(struct oprof_view *view)
 	return 0;
 }
 
+static void pin_symbols(const struct oprof_view *view, int change)
+{
+	unsigned int i;
+
+	for (i = 0; i < view->nr_rows; i++)
+		oprof_names_pin_symbols(view->names, view->rows[i]->frames,
+					view->rows[i]->key.field.depth, change);
+}
+
 /* The items are the head, each row, and the end. */
 static void *view_start(struct seq_file *m, loff_t *position)
 {
@@ -108,6 +117,7 @@ static int view_release(struct inode *inode, struct file *file)
 
 	if (view->names) {
 		mutex_lock(&store->lock);
+		pin_symbols(view, -1);
 		oprof_names_unpin(view->names, view->images);
 		mutex_unlock(&store->lock);
 	}
@@ -149,8 +159,10 @@ static int view_open(struct inode *inode, struct file *file)
 	oprof_store_flush(store);
 	view->names = store->names;
 	err = copy_totals(view, store) ?: copy_rows(view, store) ?: index_rows(view);
-	if (view->names)
+	if (view->names) {
 		oprof_names_pin(view->names, view->images);
+		pin_symbols(view, 1);
+	}
 	mutex_unlock(&store->lock);
 	mutex_unlock(&session->lock);
 

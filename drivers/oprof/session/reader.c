@@ -44,6 +44,7 @@ void oprof_reader_detach(struct oprof_session *session)
 		session->settings = *reader->saved;
 		kfree(reader->saved);
 	}
+	oprof_owner_put(&reader->stopper);
 	oprof_owner_put(&reader->owner);
 	session->reader = NULL;
 }

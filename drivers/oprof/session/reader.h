@@ -11,11 +11,19 @@
  * @owner: who opened the file
  * @owns_run: the run started while it was there, and so stops with it
  * @saved: the settings to put back when it goes, or NULL
+ * @stopper: another process that has stopped the run, until the next one starts
+ * @stops: how often one has done that
+ * @resets: how often one has reset the session
+ * @discarded: the samples that those resets took from the reader
  */
 struct oprof_reader {
 	struct oprof_owner owner;
 	bool owns_run;
 	struct oprof_settings *saved;
+	struct oprof_owner stopper;
+	u64 stops;
+	u64 resets;
+	u64 discarded;
 };
 
 int oprof_reader_attach(struct oprof_session *session, struct oprof_reader *reader,

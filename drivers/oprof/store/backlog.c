@@ -120,8 +120,9 @@ static void mark_mappings(const struct oprof_mappings_record *record, unsigned l
 		__set_bit(OPROF_FRAME_IMAGE(record->mappings[i].frame), used);
 }
 
-void oprof_backlogs_mark_images(struct oprof_store *store, unsigned long *used)
+void oprof_backlogs_mark_names(struct oprof_store *store)
 {
+	unsigned long *used = store->names->used;
 	const struct oprof_snapshot_record *snapshot;
 	struct oprof_backlog *backlog;
 	struct oprof_record *record;
@@ -134,27 +135,33 @@ void oprof_backlogs_mark_images(struct oprof_store *store, unsigned long *used)
 		for (at = backlog->snapshots.ring.tail; (record = next_named(backlog, &at));) {
 			snapshot = (void *)record;
 			if (record->type == OPROF_RECORD_SNAPSHOT)
-				oprof_mark_frames(used, snapshot->frames, snapshot->key.depth);
+				oprof_names_mark(store->names, snapshot->frames,
+						 snapshot->key.depth);
 			else if (record->type == OPROF_RECORD_MAPPINGS)
 				mark_mappings((void *)record, used);
 		}
 	}
 }
 
-/* Void the named snapshots. The mappings stay, as later snapshots rely on them. */
-void oprof_backlogs_discard(struct oprof_store *store)
+/* Void the named snapshots, and count them. The mappings stay, as later ones rely on them. */
+u64 oprof_backlogs_discard(struct oprof_store *store)
 {
 	struct oprof_backlog *backlog;
 	struct oprof_record *record;
 	unsigned int cpu;
+	u64 samples = 0;
 	u32 at;
 
 	for_each_cpu(cpu, &store->backlogged) {
 		backlog = store->feeds[cpu].backlog;
-		for (at = backlog->snapshots.ring.tail; (record = next_named(backlog, &at));)
-			if (record->type == OPROF_RECORD_SNAPSHOT)
-				record->type = OPROF_RECORD_PADDING;
+		for (at = backlog->snapshots.ring.tail; (record = next_named(backlog, &at));) {
+			if (record->type != OPROF_RECORD_SNAPSHOT)
+				continue;
+			record->type = OPROF_RECORD_PADDING;
+			samples++;
+		}
 	}
+	return samples;
 }
 
 static bool is_unread(const struct oprof_backlog *backlog)

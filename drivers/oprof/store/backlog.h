@@ -20,8 +20,8 @@ u32 oprof_backlog_end(const struct oprof_backlog *backlog);
 void oprof_backlog_name(struct oprof_store *store, struct oprof_backlog *backlog, u32 end);
 
 void oprof_backlogs_destroy(struct oprof_store *store);
-void oprof_backlogs_mark_images(struct oprof_store *store, unsigned long *used);
-void oprof_backlogs_discard(struct oprof_store *store);
+void oprof_backlogs_mark_names(struct oprof_store *store);
+u64 oprof_backlogs_discard(struct oprof_store *store);
 bool oprof_backlogs_unread(const struct oprof_store *store);
 size_t oprof_backlogs_memory(const struct oprof_store *store);
 size_t oprof_backlogs_emit(struct oprof_store *store, void *to);

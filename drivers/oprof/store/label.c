@@ -139,9 +139,7 @@ void oprof_labels_retire(struct oprof_labels *labels, const unsigned long *used,
 		struct oprof_image *image = &labels->images.by_id[id];
 		const struct oprof_label *label = &labels->by_id[id];
 
-		/* Symbols refer to modules. */
-		if (test_bit(id, used) || !label->name || label->pins || image->origin.file ||
-		    image->kind == OPROF_IMAGE_MODULE)
+		if (test_bit(id, used) || !label->name || label->pins || image->origin.file)
 			continue;
 		oprof_image_hide(&labels->images, image);
 		__set_bit(id, retired);

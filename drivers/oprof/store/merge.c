@@ -56,30 +56,48 @@ void oprof_merge_all(struct oprof_store *store)
 	oprof_inspect_pending(store);
 }
 
-static void mark_images(struct oprof_store *store, unsigned long *used)
+static void mark_names(struct oprof_store *store)
 {
 	struct oprof_row *row;
 
 	oprof_for_each_row(row, store)
-		oprof_mark_frames(used, row->frames, row->key.field.depth);
-	oprof_backlogs_mark_images(store, used);
+		oprof_names_mark(store->names, row->frames, row->key.field.depth);
+	oprof_backlogs_mark_names(store);
 }
 
-/* Without this, a machine that keeps making programs would run out of images. */
-void oprof_recycle_images(struct oprof_store *store)
+static void recycle_images(struct oprof_store *store)
 {
 	struct oprof_names *names = store->names;
 
-	if (!oprof_images_crowded(&names->labels.images))
-		return;
-
-	bitmap_zero(names->used, OPROF_IMAGES_MAX);
 	bitmap_zero(names->retired, OPROF_IMAGES_MAX);
-	mark_images(store, names->used);
+	oprof_symbols_mark_modules(&names->symbols, names->used);
 	oprof_labels_retire(&names->labels, names->used, names->retired);
 
 	oprof_feeds_forget_images(store);
 	oprof_merge_all(store);
-	mark_images(store, names->used);
+	mark_names(store);
+	oprof_symbols_mark_modules(&names->symbols, names->used);
 	oprof_labels_recycle(&names->labels, names->used, names->retired);
+}
+
+/* Without this, a machine that keeps making code would run out of images or symbols. */
+void oprof_recycle_names(struct oprof_store *store)
+{
+	struct oprof_names *names = store->names;
+	bool lacks_images = oprof_images_crowded(&names->labels.images);
+	bool lacks_symbols = oprof_symbols_crowded(&names->symbols);
+
+	if (!lacks_images && !lacks_symbols)
+		return;
+
+	bitmap_zero(names->used, OPROF_IMAGES_MAX);
+	bitmap_zero(names->symbols.used, OPROF_SYMBOL_IDS);
+	mark_names(store);
+	/* No CPU knows of symbols, so they can go at once. Their modules may then follow. */
+	oprof_symbols_sweep(&names->symbols);
+	if (lacks_images)
+		recycle_images(store);
+	/* The rows that it takes let go of more. */
+	if (lacks_symbols)
+		oprof_store_wake_reader(store);
 }

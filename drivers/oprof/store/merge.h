@@ -6,6 +6,6 @@
 #include "store/store.h"
 
 void oprof_merge_all(struct oprof_store *store);
-void oprof_recycle_images(struct oprof_store *store);
+void oprof_recycle_names(struct oprof_store *store);
 
 #endif /* _OPROF_STORE_MERGE_H */

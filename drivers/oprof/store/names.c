@@ -50,3 +50,19 @@ void oprof_names_unpin(struct oprof_names *names, const unsigned long *images)
 		names->labels.by_id[id].pins--;
 	oprof_names_put(names);
 }
+
+void oprof_names_pin_symbols(struct oprof_names *names, const u64 *frames, unsigned int depth,
+			     int change)
+{
+	while (depth--)
+		if (oprof_frame_in_kernel(names, frames[depth]))
+			oprof_symbol_pin(&names->symbols, frames[depth], change);
+}
+
+void oprof_names_mark(struct oprof_names *names, const u64 *frames, unsigned int depth)
+{
+	oprof_mark_frames(names->used, frames, depth);
+	while (depth--)
+		if (oprof_frame_in_kernel(names, frames[depth]))
+			__set_bit(OPROF_FRAME_SYMBOL(frames[depth]), names->symbols.used);
+}

@@ -30,6 +30,10 @@ void oprof_names_put(struct oprof_names *names);
 /* These need the store's lock. Pinning takes a reference, and unpinning puts it. */
 void oprof_names_pin(struct oprof_names *names, const unsigned long *images);
 void oprof_names_unpin(struct oprof_names *names, const unsigned long *images);
+void oprof_names_pin_symbols(struct oprof_names *names, const u64 *frames, unsigned int depth,
+			     int change);
+/* Mark the images and symbols of @frames as used. */
+void oprof_names_mark(struct oprof_names *names, const u64 *frames, unsigned int depth);
 
 /* Turn a frame from a sampler into one for the store, under the store's lock. */
 static __always_inline u64 oprof_name_frame(struct oprof_names *names, u64 frame)

@@ -39,12 +39,19 @@ int oprof_rows_resize(struct oprof_store *store, size_t limit)
 	return 0;
 }
 
-void oprof_rows_discard(struct oprof_store *store)
+/* Return how many samples were in them. */
+u64 oprof_rows_discard(struct oprof_store *store)
 {
+	struct oprof_row *row;
+	u64 samples = 0;
+
 	if (!store->table.rows)
-		return;
+		return 0;
+	oprof_for_each_row(row, store)
+		samples += row->samples;
 	oprof_table_clear(&store->table);
 	store->unread = OPROF_TABLE_START;
+	return samples;
 }
 
 void oprof_rows_destroy(struct oprof_store *store)

@@ -6,16 +6,24 @@
 #include "store/store.h"
 
 int oprof_rows_resize(struct oprof_store *store, size_t limit);
-void oprof_rows_discard(struct oprof_store *store);
+u64 oprof_rows_discard(struct oprof_store *store);
 void oprof_rows_destroy(struct oprof_store *store);
 size_t oprof_rows_emit(struct oprof_store *store, void *to, size_t wanted);
 void oprof_rows_add_when_full(struct oprof_store *store, const union oprof_key *key,
 			      const u64 *frames, u64 samples, u64 weight, u64 *stats);
 
 /* The reader takes rows from the start of the table. These see only the rest. */
-#define oprof_for_each_row(row, store)					\
-	for (row = oprof_table_row(&(store)->table, (store)->unread); row;	\
-	     row = oprof_table_next(&(store)->table, row))
+static inline struct oprof_row *oprof_next_row(const struct oprof_store *store, u32 *passed)
+{
+	struct oprof_row *row = oprof_table_row(&store->table, store->unread + *passed);
+
+	if (row)
+		*passed += row->size;
+	return row;
+}
+
+#define oprof_for_each_row(row, store) \
+	for (u32 passed = 0; ((row) = oprof_next_row(store, &passed));)
 
 static inline u32 oprof_rows_used(const struct oprof_store *store)
 {
@@ -36,6 +44,10 @@ static __always_inline void oprof_name_sample(struct oprof_names *names,
 	} while (++frame < end);
 	if (unlikely(frames[0] == OPROF_FRAME_UNKNOWN) && known)
 		stats[OPROF_STAT_UNRESOLVED_BUSY] += samples;
+	if (unlikely(names->symbols.ran_out)) {
+		names->symbols.ran_out = false;
+		stats[OPROF_STAT_UNRESOLVED_SYMBOLS_FULL] += samples;
+	}
 }
 
 static __always_inline void oprof_count_stored(struct oprof_store *store,

@@ -87,31 +87,33 @@ void oprof_store_flush(struct oprof_store *store)
 	if (!store->names)
 		return;
 	oprof_merge_all(store);
-	oprof_recycle_images(store);
+	oprof_recycle_names(store);
 	if (oprof_rows_used(store) > store->wake_level || oprof_backlogs_unread(store))
 		oprof_store_wake_reader(store);
 }
 
-void oprof_store_reset(struct oprof_store *store, bool running)
+/* Return how many samples were discarded that no reader had taken. */
+u64 oprof_store_reset(struct oprof_store *store, bool running)
 {
 	unsigned int cpu;
+	u64 discarded;
 
 	if (store->names)
 		oprof_merge_all(store);
-	oprof_backlogs_discard(store);
-	oprof_rows_discard(store);
+	discarded = oprof_backlogs_discard(store) + oprof_rows_discard(store);
 	oprof_events_reset(&store->events, running);
 	for_each_possible_cpu(cpu)
 		memset(store->feeds[cpu].stats, 0, sizeof(store->feeds[cpu].stats));
 	store->end_of_run = false;
 	if (running || !store->names)
-		return;
+		return discarded;
 
 	oprof_backlogs_destroy(store);
 	oprof_held_release_all(store);
 	oprof_rows_destroy(store);
 	oprof_names_put(store->names);
 	store->names = NULL;
+	return discarded;
 }
 
 u64 oprof_store_stat(const struct oprof_store *store, enum oprof_stat stat)

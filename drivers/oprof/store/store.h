@@ -84,7 +84,7 @@ void oprof_store_unwatch_modules(struct oprof_store *store);
 int oprof_store_prepare(struct oprof_store *store, size_t limit, size_t watershed,
 			struct oprof_bell *new_image);
 void oprof_store_flush(struct oprof_store *store);
-void oprof_store_reset(struct oprof_store *store, bool running);
+u64 oprof_store_reset(struct oprof_store *store, bool running);
 u64 oprof_store_stat(const struct oprof_store *store, enum oprof_stat stat);
 size_t oprof_store_memory(const struct oprof_store *store);
 

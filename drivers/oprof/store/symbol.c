@@ -1,20 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/sizes.h>
+#include <linux/bitmap.h>
+#include <linux/moduleparam.h>
 #include <linux/slab.h>
 #include <linux/stringhash.h>
 
 #include "store/symbol.h"
 
-#define SYMBOLS_MAX	SZ_64K
+#define UNANNOUNCED	XA_MARK_1
 #define DISTANCE_MAX	OPROF_FRAME_SYMBOL_OFFSET(~0ULL)
+
+static ushort max_symbols = OPROF_SYMBOL_IDS - 1;
+module_param(max_symbols, ushort, 0644);
+MODULE_PARM_DESC(max_symbols, "How many kernel functions a session can have names for at a time");
 
 struct symbol {
 	struct hlist_node by_name;
 	u32 id;
 	u32 length;
+	u32 pins;	/* frames of open text files */
 	u16 image;
 	char name[];
 };
+
+static size_t size_of(const struct symbol *symbol)
+{
+	return struct_size(symbol, name, strlen(symbol->name) + 1);
+}
 
 static struct symbol *intern(struct oprof_symbols *symbols, const char *name, u32 length,
 			     u16 image)
@@ -28,21 +39,23 @@ static struct symbol *intern(struct oprof_symbols *symbols, const char *name, u3
 		    !strcmp(symbol->name, name))
 			return symbol;
 
-	if (symbols->last_id == SYMBOLS_MAX)
+	if (symbols->count >= READ_ONCE(max_symbols))
 		return NULL;
-	symbol = kmalloc(struct_size(symbol, name, size), GFP_KERNEL);
+	symbol = kzalloc(struct_size(symbol, name, size), GFP_KERNEL);
 	if (!symbol)
 		return NULL;
-	symbol->id = symbols->last_id + 1;
 	symbol->length = length;
 	symbol->image = image;
 	memcpy(symbol->name, name, size);
-	if (xa_insert(&symbols->by_id, symbol->id, symbol, GFP_KERNEL)) {
+	if (xa_alloc(&symbols->by_id, &symbol->id, symbol, XA_LIMIT(1, OPROF_SYMBOL_IDS - 1),
+		     GFP_KERNEL)) {
 		kfree(symbol);
 		return NULL;
 	}
-	symbols->last_id++;
-	symbols->memory += struct_size(symbol, name, size);
+	xa_set_mark(&symbols->by_id, symbol->id, UNANNOUNCED);
+	symbols->count++;
+	symbols->grown = true;
+	symbols->memory += size_of(symbol);
 	hash_add(symbols->by_name, &symbol->by_name, hash);
 	return symbol;
 }
@@ -69,13 +82,14 @@ static struct symbol *ask_kallsyms(struct oprof_symbols *symbols, struct oprof_l
 	module = strchr(plus + 1, '[');
 	if (module)
 		image = oprof_label_module(labels, module);
-	if (image < 0)
+	symbol = image < 0 ? NULL : intern(symbols, text, length, image);
+	if (!symbol) {
+		symbols->ran_out = true;
 		return NULL;
+	}
 
-	symbol = intern(symbols, text, length, image);
 	/* BPF programs and trampolines come and go without notice. */
-	if (symbol && !str_has_prefix(text, "bpf_") &&
-	    !(module && str_has_prefix(module, "[__builtin__")))
+	if (!str_has_prefix(text, "bpf_") && !(module && str_has_prefix(module, "[__builtin__")))
 		mtree_insert_range(&symbols->by_address, address - *offset,
 				   address - *offset + length - 1, symbol, GFP_KERNEL);
 	return symbol;
@@ -109,6 +123,53 @@ const char *oprof_symbol_name(struct oprof_symbols *symbols, u64 frame)
 	return symbol ? symbol->name : NULL;
 }
 
+/* While a symbol has pins, it is not recycled. */
+void oprof_symbol_pin(struct oprof_symbols *symbols, u64 frame, int change)
+{
+	struct symbol *symbol = xa_load(&symbols->by_id, OPROF_FRAME_SYMBOL(frame));
+
+	if (symbol)
+		symbol->pins += change;
+}
+
+/* Whether it is time to recycle: room is short, and trying may now give more. */
+bool oprof_symbols_crowded(const struct oprof_symbols *symbols)
+{
+	u32 limit = READ_ONCE(max_symbols);
+
+	return symbols->count >= limit || (symbols->grown && symbols->count > limit / 2);
+}
+
+/* Free those that are neither marked as used nor pinned. */
+void oprof_symbols_sweep(struct oprof_symbols *symbols)
+{
+	u32 before = symbols->count;
+	struct symbol *symbol;
+	unsigned long id;
+
+	xa_for_each(&symbols->by_id, id, symbol) {
+		if (symbol->pins || test_bit(id, symbols->used))
+			continue;
+		xa_erase(&symbols->by_id, id);
+		hash_del(&symbol->by_name);
+		symbols->count--;
+		symbols->memory -= size_of(symbol);
+		kfree(symbol);
+	}
+	if (symbols->count != before)
+		oprof_symbols_forget_addresses(symbols);
+	symbols->grown = false;
+}
+
+void oprof_symbols_mark_modules(struct oprof_symbols *symbols, unsigned long *images)
+{
+	struct symbol *symbol;
+	unsigned long id;
+
+	xa_for_each(&symbols->by_id, id, symbol)
+		__set_bit(symbol->image, images);
+}
+
 /* Code has come or gone, so an address may now have another name. */
 void oprof_symbols_forget_addresses(struct oprof_symbols *symbols)
 {
@@ -117,7 +178,7 @@ void oprof_symbols_forget_addresses(struct oprof_symbols *symbols)
 
 void oprof_symbols_init(struct oprof_symbols *symbols)
 {
-	xa_init(&symbols->by_id);
+	xa_init_flags(&symbols->by_id, XA_FLAGS_ALLOC1);
 	mt_init(&symbols->by_address);
 }
 
@@ -134,18 +195,24 @@ void oprof_symbols_destroy(struct oprof_symbols *symbols)
 
 void oprof_symbols_announce_all(struct oprof_symbols *symbols)
 {
-	symbols->last_announced = 0;
+	struct symbol *symbol;
+	unsigned long id;
+
+	xa_for_each(&symbols->by_id, id, symbol)
+		xa_set_mark(&symbols->by_id, id, UNANNOUNCED);
 }
 
 size_t oprof_symbol_emit(struct oprof_symbols *symbols, void *to)
 {
 	struct oprof_symbol_record *record = to;
 	const struct symbol *symbol;
+	unsigned long id = 0;
 	size_t length, size;
 
-	if (symbols->last_announced == symbols->last_id)
+	symbol = xa_find(&symbols->by_id, &id, ULONG_MAX, UNANNOUNCED);
+	if (!symbol)
 		return 0;
-	symbol = xa_load(&symbols->by_id, ++symbols->last_announced);
+	xa_clear_mark(&symbols->by_id, id, UNANNOUNCED);
 	length = strlen(symbol->name);
 	size = ALIGN(struct_size(record, name, length + 1), 8);
 

@@ -98,6 +98,20 @@ TEST_F(privilege, cap_perfmon_is_enough)
 	expect_to_profile(_metadata);
 }
 
+TEST_F(privilege, cap_perfmon_is_enough_for_any_user)
+{
+	char *name;
+
+	ASSERT_EQ(0, seteuid(NOBODY));
+	keep_capabilities(1ULL << CAP_PERFMON);
+	expect_to_profile(_metadata);
+	EXPECT_EQ(EACCES, try_set("summary", "1"));
+	EXPECT_EQ(0, try_mkdir("mine"));
+	EXPECT_EQ(0, try_set("instances/mine/counters/0/event", "TIMER"));
+	EXPECT_EQ(0, try_rmdir("mine"));
+	EXPECT_EQ(0, close(open_new_session(&name)));
+}
+
 TEST_F(privilege, cap_sys_admin_is_enough)
 {
 	keep_capabilities(1ULL << CAP_SYS_ADMIN);

@@ -2,6 +2,7 @@
 /*
  * More files than there are image ids. Each is run once, which is one page fault,
  * and so must have exactly one sample, under its own name and at its own slot.
+ * Likewise, more kernel functions than there is room to name.
  */
 #include "lib/stream.h"
 #include "lib/test.h"
@@ -13,6 +14,10 @@
 #define SLOTS		(CODE_FILE_SIZE / SLOT_SIZE)
 #define PREFIX		SCRATCH "/file"
 #define STEADY		SCRATCH "/steady"
+#define MODULE		"test_spin_a"
+#define IMAGES		"/sys/kernel/debug/oprof/images"
+#define MAX_SYMBOLS	"/sys/module/oprof/parameters/max_symbols"
+#define FEW_SYMBOLS	48
 
 FIXTURE(recycle) { };
 
@@ -28,6 +33,7 @@ FIXTURE_SETUP(recycle)
 FIXTURE_TEARDOWN_PARENT(recycle)
 {
 	restore_defaults();
+	try_set(MAX_SYMBOLS, "65535");
 }
 
 static void run_file(const char *path, unsigned int slot)
@@ -58,7 +64,7 @@ static void run_all_and_read(struct stream *stream)
 		set("dump", "1");
 		drain_stream(stream, 65536);
 		/* A file that is held for the reader keeps its id. */
-		while (strstr(get("/sys/kernel/debug/oprof/images"), "held=1"))
+		while (strstr(get(IMAGES), "held=1"))
 			usleep(200000);
 	}
 	stop();
@@ -97,13 +103,30 @@ static void expect_every_name(struct __test_metadata *_metadata, const struct st
 	EXPECT_TRUE(statistics_add_up());
 }
 
+static void sample_module(void)
+{
+	set("counters/0/event", BRISK_TIMER "::1:0");
+	start();
+	spin_in_module_for_samples(MODULE, 50);
+	stop();
+}
+
 TEST_F(recycle, a_reader_gets_every_name)
 {
 	struct stream stream = open_stream(O_NONBLOCK);
 
+	load_module(MODULE);
+	sample_module();
+	unload_module(MODULE);
+	EXPECT_CONTAINS(get(IMAGES), MODULE);
+
+	set("counters/0/event", "page-faults:1::0:1");
 	start();
 	run_all_and_read(&stream);
 	expect_every_name(_metadata, &stream);
+	EXPECT_LT(0, samples_in(stream_profile(&stream), .image = "[" MODULE "]",
+				.function = "spin_in_a"));
+	EXPECT_NULL(strstr(get(IMAGES), MODULE));
 }
 
 TEST_F(recycle, an_open_text_file_keeps_only_its_own_images)
@@ -139,7 +162,63 @@ TEST_F(recycle, without_a_reader_the_excess_is_counted)
 	EXPECT_EQ(IMAGE_IDS - FIXED_IDS - !!samples_in(profile, .image = own_program()), right);
 	EXPECT_EQ(FILES - right, get_number("stats/unresolved_images_full"));
 	EXPECT_EQ(FILES - right, samples_in(profile, .image = "[unknown]"));
+	EXPECT_CONTAINS(strtok(get("summary"), "\n"),
+			format(" %u samples are [unknown], as the image table is full", FILES - right));
 	EXPECT_TRUE(statistics_add_up());
+}
+
+static void run_out_of_symbols(void)
+{
+	set_number(MAX_SYMBOLS, FEW_SYMBOLS);
+	set("counters/0/event", BRISK_TIMER "::1:0");
+	start();
+	for (int i = 0; i < 1000 && !get_number("stats/unresolved_symbols_full"); i++)
+		shell("true");
+	stop();
+}
+
+TEST_F(recycle, running_out_of_symbols_is_counted)
+{
+	uint64_t nameless;
+
+	run_out_of_symbols();
+	nameless = get_number("stats/unresolved_symbols_full");
+	EXPECT_LT(0, nameless);
+	EXPECT_LE(nameless, samples_in(read_profile(), .place = "[unknown]"));
+	EXPECT_CONTAINS(get("summary"), "the symbol table is full");
+	EXPECT_TRUE(statistics_add_up());
+}
+
+TEST_F(recycle, symbols_make_room_unless_a_text_file_has_them)
+{
+	struct stream stream = open_stream(O_NONBLOCK);
+	static char text[1 << 18];
+	struct profile *profile;
+	size_t length = 0;
+	char *before;
+	ssize_t got;
+	int held;
+
+	load_module(MODULE);
+	run_out_of_symbols();
+	before = format("%s\n", get("profile"));
+	held = open_file("profile", O_RDONLY);
+	drain_stream(&stream, 65536);
+	sample_module();
+	EXPECT_EQ(0, samples_in(read_profile(), .function = "spin_in_a"));
+	while ((got = read(held, text + length, sizeof(text) - 1 - length)) > 0)
+		length += got;
+	EXPECT_STREQ(before, text);
+	close(held);
+
+	drain_stream(&stream, 65536);
+	set("dump", "1");
+	sample_module();
+	unload_module(MODULE);
+	drain_stream(&stream, 65536);
+	profile = stream_profile(&stream);
+	EXPECT_LT(25, samples_in(profile, .image = "[" MODULE "]", .function = "spin_in_a"));
+	EXPECT_EQ(0, samples_in(profile, .image = "[kernel]", .function = "spin_in_a"));
 }
 
 TEST_HARNESS_MAIN

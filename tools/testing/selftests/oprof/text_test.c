@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "lib/stacks.h"
+#include "lib/stream.h"
 #include "lib/test.h"
 
 #define ODD		"# a;\t\n\033\\\177\377"
@@ -130,6 +131,25 @@ TEST_F(text, summary_shows_idle_time_apart)
 	EXPECT_CONTAINS(get("summary"), own_program());
 	EXPECT_CONTAINS(get("summary"), "idle");
 	EXPECT_NULL(strstr(get("summary"), "swapper"));
+}
+
+TEST_F(text, summary_says_what_a_reader_has_left)
+{
+	struct stream stream = open_stream(O_NONBLOCK);
+	uint64_t taken;
+
+	start();
+	spin_for_samples(100);
+	stop();
+	EXPECT_NULL(strstr(get("summary"), "reader"));
+	drain_stream(&stream, 65536);
+	taken = get_number("stats/sample_stored");
+	start();
+	spin_for_samples(20);
+	stop();
+	EXPECT_CONTAINS(get("summary"), format(" %" PRIu64 " samples went to a reader", taken));
+	EXPECT_CONTAINS(get("summary"), format("only of the other %" PRIu64 "\n",
+					       samples_in(read_profile())));
 }
 
 TEST_HARNESS_MAIN
