@@ -38,8 +38,11 @@ static int mount_filesystem(void)
 
 int driver_refuse(const char *action)
 {
+	if ((errno == EPERM || errno == EACCES) && !strcmp(action, "mount"))
+		return pr_err("cannot %s " DRIVER_MOUNT ": %m; that needs root, so try sudo; once it is mounted, CAP_PERFMON is enough",
+			      action);
 	if (errno == EPERM || errno == EACCES)
-		return pr_err("cannot %s " DRIVER_MOUNT ": %m; profiling needs root, so try sudo",
+		return pr_err("cannot %s " DRIVER_MOUNT ": %m; profiling needs root or CAP_PERFMON, so try sudo",
 			      action);
 	return pr_err("cannot %s " DRIVER_MOUNT ": %m", action);
 }

@@ -125,6 +125,16 @@ static int apply_sizes(int fs, const struct sampling *sampling, struct saved_set
 	return 0;
 }
 
+/* The reader can pick a thread only if they are kept apart. */
+static const char *separation(const struct sampling *sampling)
+{
+	const char *asked = sampling->separate ?: "none";
+
+	if (sampling->tid && !strcmp(asked, "none"))
+		return "thread";
+	return sampling->tid && !strcmp(asked, "cpu") ? "thread,cpu" : asked;
+}
+
 int settings_apply(int fs, const struct sampling *sampling, struct saved_settings *saved)
 {
 	u64 depth = 0, stack_size = 0;
@@ -137,7 +147,7 @@ int settings_apply(int fs, const struct sampling *sampling, struct saved_setting
 	if (apply_counters(fs, sampling, saved) || apply_sizes(fs, sampling, saved) ||
 	    change_number(fs, saved, "backtrace_depth", depth) ||
 	    change_number(fs, saved, "user_stack_size", stack_size) ||
-	    change(fs, saved, "separate", sampling->separate ?: "none") ||
+	    change(fs, saved, "separate", separation(sampling)) ||
 	    change(fs, saved, "filter/cgroup", sampling->cgroup ?: "none") ||
 	    change(fs, saved, "filter/cpus", sampling->cpus ?: "all"))
 		return -1;

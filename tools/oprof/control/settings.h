@@ -32,7 +32,9 @@ struct sampling {
 	u64 buffer_watershed;
 	u64 cpu_buffer_size;
 
-	/* The reader applies these: keep only samples in these files, with commas between, */
+	/* The reader applies the rest: keep only this thread of @pid; */
+	u64 tid;
+	/* only samples in these files, with commas between, */
 	const char *images;
 	/* and those of commands that are named after one. */
 	bool images_by_command;

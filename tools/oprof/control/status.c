@@ -54,6 +54,8 @@ static int print_state(int fs)
 			print_line("state", strcmp(value, "0") ? "running" : "stopped");
 		else
 			print_line(key, value);
+		if (!strcmp(key, "stopped_by"))
+			print_line("warning", "that process stopped the run under its reader, which gets no samples until 1 is written to enable");
 	}
 	free(text);
 	return 0;

@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include "control/driver.h"
+#include "control/meddling.h"
 #include "control/session.h"
 #include "control/totals.h"
 #include "record/collector.h"
 #include "record/images.h"
+#include "record/jit_names.h"
 #include "record/tally.h"
 #include "recording/fields.h"
 #include "recording/stream.h"
@@ -30,7 +32,10 @@ struct collector {
 	struct profile totals;		/* the driver's, at the last update */
 	struct stream *stream;
 	struct images images;
+	struct jit_names jit_names;
 	struct writer *writer;
+	struct meddling meddling;	/* at the last update */
+	u64 stops_seen;			/* ends of a run that were not of our making */
 	bool running;
 	bool has_run;
 	u64 timed_until;		/* how far the profile's duration goes */
@@ -41,7 +46,11 @@ struct collector {
 static void on_image(void *data, const struct oprof_image_record *record,
 		     struct profile_image *image)
 {
-	images_add(&((struct collector *)data)->images, record, image);
+	struct collector *collector = data;
+
+	images_add(&collector->images, record, image);
+	if (image->kind == OPROF_IMAGE_ANON && collector->jit_names.recording)
+		jit_names_watch(&collector->jit_names, image);
 }
 
 static void on_mappings(void *data, const struct oprof_mappings_record *record)
@@ -74,16 +83,25 @@ static bool is_listed(const char *list, const char *image, const char *comm)
 	return false;
 }
 
-static bool filter_by_image(void *data, const char *comm, const char *image, u64 samples)
+static void add_to_stat(struct profile *profile, const char *name, u64 samples)
+{
+	u32 stat = profile_add_stat(profile, name);
+
+	profile->stats[stat].value += samples;
+}
+
+/* The filters that the driver does not have. */
+static bool is_wanted(void *data, const struct oprof_sample_key *key, const char *image,
+		      u64 samples)
 {
 	struct collector *collector = data;
-	u32 filtered;
+	const struct sampling *sampling = &collector->sampling;
 
-	if (is_listed(collector->sampling.images, image,
-		      collector->sampling.images_by_command ? comm : NULL))
+	if ((!sampling->tid || key->tid == sampling->tid) &&
+	    (!sampling->images ||
+	     is_listed(sampling->images, image, sampling->images_by_command ? key->comm : NULL)))
 		return true;
-	filtered = profile_add_stat(&collector->profile, "sample_filtered");
-	collector->profile.stats[filtered].value += samples;
+	add_to_stat(&collector->profile, "sample_filtered", samples);
 	return false;
 }
 
@@ -120,7 +138,7 @@ struct collector *collector_open(const struct sampling *sampling)
 		.image = on_image,
 		.mappings = on_mappings,
 		.unwind = on_snapshot,
-		.wanted = sampling->images ? filter_by_image : NULL,
+		.wanted = sampling->images || sampling->tid ? is_wanted : NULL,
 		.recounted = on_recount,
 	};
 	struct collector *collector = xcalloc(1, sizeof(*collector));
@@ -148,10 +166,11 @@ void collector_close(struct collector *collector)
 	if (collector->running)
 		driver_try_write(collector->claim.fs, "enable", "0");
 	settings_restore(collector->claim.fs, &collector->saved);
+	if (collector->stream)
+		images_destroy(&collector->images);
 	session_release(&collector->claim);
 
 	stream_free(collector->stream);
-	images_destroy(&collector->images);
 	profile_free(&collector->profile);
 	profile_free(&collector->totals);
 	free(collector->bytes);
@@ -172,6 +191,15 @@ static void set_running(struct collector *collector, bool running)
 	keep_time(collector);
 	collector->running = running;
 	collector->has_run |= running;
+}
+
+/* Any other process may have stopped the run, or started one. */
+static void follow_driver(struct collector *collector)
+{
+	bool running = driver_read_number(collector->claim.fs, "enable");
+
+	collector->stops_seen += collector->running && !running;
+	set_running(collector, running);
 }
 
 static int decode(struct collector *collector)
@@ -201,7 +229,7 @@ int collector_drain(struct collector *collector)
 			return pr_err("cannot read the driver's buffer: %m");
 		if (!got) {
 			/* A run has ended, but it may have been an earlier one. */
-			set_running(collector, driver_read_number(collector->claim.fs, "enable"));
+			follow_driver(collector);
 			if (!collector->running)
 				return 0;
 		}
@@ -214,14 +242,39 @@ int collector_drain(struct collector *collector)
 	return 0;
 }
 
+static void note_meddling(struct collector *collector, struct meddling now)
+{
+	const struct meddling *before = &collector->meddling;
+
+	/* The driver also knows of a stop that was over before we looked. */
+	now.stops = max(now.stops, collector->stops_seen);
+	collector->profile.system.stops += now.stops - before->stops;
+	if (now.discarded > before->discarded)
+		add_to_stat(&collector->profile, "sample_lost_reset",
+			    now.discarded - before->discarded);
+	if (now.resets != before->resets)
+		profile_free(&collector->totals);
+	collector->meddling = now;
+}
+
 static int update_totals(struct collector *collector)
 {
+	struct meddling meddling = meddling_read(collector->claim.fs);
 	struct profile totals = {};
+	u64 resets;
 
-	if (totals_read(collector->claim.fs, collector->sampling.nr_events ?: 1, &totals)) {
+	/* Totals from both sides of a reset would not go together. */
+	do {
+		resets = meddling.resets;
 		profile_free(&totals);
-		return -1;
-	}
+		if (totals_read(collector->claim.fs, collector->sampling.nr_events ?: 1, &totals)) {
+			profile_free(&totals);
+			return -1;
+		}
+		meddling = meddling_read(collector->claim.fs);
+	} while (meddling.resets != resets);
+
+	note_meddling(collector, meddling);
 	tally_add(&collector->profile, &collector->totals, &totals);
 	profile_free(&collector->totals);
 	collector->totals = totals;
@@ -230,6 +283,7 @@ static int update_totals(struct collector *collector)
 
 int collector_update(struct collector *collector)
 {
+	follow_driver(collector);
 	if (!collector->has_run)
 		return 0;
 	if (collector->running && driver_write(collector->claim.fs, "dump", "1"))
@@ -250,6 +304,7 @@ int collector_start(struct collector *collector)
 
 int collector_stop(struct collector *collector)
 {
+	follow_driver(collector);
 	if (driver_write(collector->claim.fs, "enable", "0"))
 		return -1;
 	set_running(collector, false);
@@ -258,6 +313,12 @@ int collector_stop(struct collector *collector)
 
 bool collector_is_running(const struct collector *collector)
 {
+	return collector->running;
+}
+
+bool collector_has_resumed(struct collector *collector)
+{
+	follow_driver(collector);
 	return collector->running;
 }
 
@@ -278,16 +339,20 @@ struct profile *collector_profile(struct collector *collector)
 
 void collector_clear(struct collector *collector)
 {
-	collector_set_output(collector, NULL, NULL);
+	collector->writer = NULL;
 	profile_free(&collector->profile);
 	stream_switch(collector->stream, &collector->profile);
 	describe_system(collector);
 	tally_add(&collector->profile, &collector->totals, &collector->totals);
 }
 
-void collector_set_output(struct collector *collector, struct writer *writer,
-			  const char *directory)
+void collector_set_output(struct collector *collector, struct writer *writer, u32 named_places)
 {
 	collector->writer = writer;
-	collector->images.directory = directory;
+	jit_names_begin(&collector->jit_names, named_places);
+}
+
+void collector_save_names(struct collector *collector, int dir, bool is_last)
+{
+	jit_names_save(&collector->jit_names, &collector->profile, dir, is_last);
 }

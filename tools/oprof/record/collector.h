@@ -25,6 +25,8 @@ int collector_start(struct collector *collector);
 int collector_stop(struct collector *collector);
 /* Also false once someone else has written 0 to "enable". */
 bool collector_is_running(const struct collector *collector);
+/* Whether someone else has written 1 to it since. */
+bool collector_has_resumed(struct collector *collector);
 
 int collector_fd(const struct collector *collector);
 int collector_drain(struct collector *collector);
@@ -36,8 +38,12 @@ u64 collector_progress(const struct collector *collector);
 struct profile *collector_profile(struct collector *collector);
 /* Empty the profile, and forget the output. Sampling goes on, and none is lost. */
 void collector_clear(struct collector *collector);
-/* Tell @writer of every count, and save JIT maps in @directory. Both stay the caller's. */
-void collector_set_output(struct collector *collector, struct writer *writer,
-			  const char *directory);
+/*
+ * Tell @writer, which may be NULL and stays the caller's, of every count. Its recording
+ * has the JIT names of the profile's first @named_places.
+ */
+void collector_set_output(struct collector *collector, struct writer *writer, u32 named_places);
+/* Bring the JIT names in that recording up to date. */
+void collector_save_names(struct collector *collector, int dir, bool is_last);
 
 #endif

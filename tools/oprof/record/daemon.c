@@ -24,7 +24,6 @@
 #include "util/file.h"
 
 #define DAEMON_NAME	"oprofd"
-#define DAEMON_LOG	"/run/oprofd.log"
 #define DAEMON_SIGNAL	SIGRTMIN
 #define LOG_MAX		(1 << 20)
 
@@ -61,8 +60,9 @@ static pid_t serve(struct job *job, int signals)
 	for (;;) {
 		enum job_event event = job_run(job, signals, 0);
 		struct signalfd_siginfo info;
+		int err;
 
-		if (event == JOB_STOPPED && !job_stop(job))
+		if (event == JOB_STOPPED && (!job_dump(job) || !job_has_failed(job)))
 			continue;
 		if (event != JOB_READABLE)
 			return 0;
@@ -72,13 +72,21 @@ static pid_t serve(struct job *job, int signals)
 			return 0;
 		if (info.ssi_int == DAEMON_EXIT)
 			return (pid_t)info.ssi_pid;
-		if (!carry_out(job, info.ssi_int))
-			answer((pid_t)info.ssi_pid, 0);
-		else if (info.ssi_int == DAEMON_START)
-			answer((pid_t)info.ssi_pid, -1);
-		else
+		err = carry_out(job, info.ssi_int);
+		if (job_has_failed(job))
 			return 0;
+		answer((pid_t)info.ssi_pid, err);
 	}
+}
+
+/* Only root can write in /run. */
+static const char *log_path(void)
+{
+	static char path[sizeof("/tmp/oprofd-4294967295.log")] = "/run/oprofd.log";
+
+	if (geteuid())
+		snprintf(path, sizeof(path), "/tmp/oprofd-%u.log", geteuid());
+	return path;
 }
 
 /* Let go of the caller's terminal, pipes and working directory. */
@@ -87,9 +95,10 @@ static int detach(void)
 	int null = open("/dev/null", O_RDWR), log;
 
 	mkdir("/run", 0755);
-	log = open(DAEMON_LOG, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NOFOLLOW, 0600);
+	unlink(log_path());
+	log = open(log_path(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND, 0600);
 	if (null < 0 || log < 0 || chdir("/"))
-		return pr_err("cannot open %s: %m", null < 0 ? "/dev/null" : DAEMON_LOG);
+		return pr_err("cannot open %s: %m", null < 0 ? "/dev/null" : log_path());
 	dup2(null, STDIN_FILENO);
 	dup2(null, STDOUT_FILENO);
 	dup2(log, STDERR_FILENO);
@@ -210,7 +219,7 @@ static bool relay_log(int log)
 
 int daemon_ask(pid_t daemon, enum daemon_request request)
 {
-	int log = open(DAEMON_LOG, O_RDONLY | O_CLOEXEC);
+	int log = open(log_path(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	int answers = expect_answers(), err;
 
 	if (log >= 0)
@@ -221,7 +230,7 @@ int daemon_ask(pid_t daemon, enum daemon_request request)
 	} else {
 		err = await_answer(answers, daemon, request == DAEMON_EXIT);
 		if (!relay_log(log) && err)
-			pr_err("the background recorder has ended unexpectedly; see " DAEMON_LOG);
+			pr_err("the background recorder has ended unexpectedly; see %s", log_path());
 	}
 	if (log >= 0)
 		close(log);

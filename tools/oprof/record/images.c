@@ -1,41 +1,170 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "record/images.h"
 #include "symbols/keep.h"
 #include "unwind/unwind.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+#include "util/errand.h"
+
+/* After this long, stacks are cut at an image until its file has been read. */
+#define UNWIND_PATIENCE	(3 * NSEC_PER_SEC)
 
 /* Testing OPROF_REPORT lets the compiler drop the calls that REPORT=0 could not link. */
 #define can_unwind(images) (OPROF_REPORT && (images)->unwinder)
+
+struct image_errand {
+	int buffer;
+	struct profile_image image;
+	struct oprof_image_record *record;
+
+	/* The rest is for the unwinder. */
+	struct image_errand *next;
+	struct errand *errand;
+	u64 deadline;
+	bool is_superseded;		/* its id is another image's by now */
+	struct unwind_image *result;
+};
+
+static struct image_errand *prepare(const struct images *images,
+				    const struct oprof_image_record *record,
+				    const struct profile_image *image)
+{
+	struct image_errand *task = xmalloc(sizeof(*task));
+	size_t size = record->record.size;
+
+	*task = (struct image_errand){
+		.buffer = images->buffer,
+		.image = *image,
+		.record = memcpy(xmalloc(size), record, size),
+	};
+	task->image.name = task->record->name;
+	return task;
+}
+
+static void discard(struct image_errand *task)
+{
+	free(task->record);
+	free(task);
+}
+
+static int open_image(const struct image_errand *task)
+{
+	if (task->image.kind != OPROF_IMAGE_FILE)
+		return -1;
+	return ioctl(task->buffer, OPROF_IOC_OPEN_IMAGE, &task->record->cookie);
+}
+
+static void copy_to_cache(void *data)
+{
+	struct image_errand *task = data;
+	int fd = open_image(task);
+
+	keep_copy(&task->image, fd);
+	if (fd >= 0)
+		close(fd);
+	discard(task);
+}
+
+static void read_for_unwinder(void *data)
+{
+	struct image_errand *task = data;
+	int fd = open_image(task);
+
+	if (OPROF_REPORT)
+		task->result = unwind_image_new(task->record, fd);
+	if (fd >= 0)
+		close(fd);
+}
+
+/* Give the unwinder the files that have been read. */
+static void settle(struct images *images, bool waits)
+{
+	for (struct image_errand **link = &images->awaited, *task; OPROF_REPORT && (task = *link);) {
+		if (!errand_wait(task->errand, waits ? task->deadline : 0)) {
+			link = &task->next;
+			continue;
+		}
+		if (task->is_superseded)
+			unwind_image_free(task->result);
+		else
+			unwinder_set_image(images->unwinder, task->record->id, task->result);
+		*link = task->next;
+		errand_put(task->errand);
+		discard(task);
+	}
+}
+
+static void await_file(struct images *images, struct image_errand *task)
+{
+	task->deadline = clock_ns(CLOCK_MONOTONIC) + UNWIND_PATIENCE;
+	task->errand = errand_start(xasprintf("reading %s", task->image.name), read_for_unwinder,
+				    task);
+	if (!task->errand) {
+		discard(task);
+		return;
+	}
+	task->next = images->awaited;
+	images->awaited = task;
+}
+
+/* Errands and JIT maps take descriptors. The command has been forked, and keeps its limit. */
+static void raise_descriptor_limit(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
 
 void images_init(struct images *images, int buffer, bool unwinds)
 {
 	*images = (struct images){ .buffer = buffer };
 	if (OPROF_REPORT && unwinds)
 		images->unwinder = unwinder_new();
+	raise_descriptor_limit();
 }
 
 void images_destroy(struct images *images)
 {
-	if (can_unwind(images))
+	images_wait();
+	if (can_unwind(images)) {
+		settle(images, false);
 		unwinder_free(images->unwinder);
+	}
 }
 
 void images_add(struct images *images, const struct oprof_image_record *record,
 		struct profile_image *image)
 {
-	int fd = -1;
+	bool is_file = image->kind == OPROF_IMAGE_FILE;
+	struct image_errand *task;
 
-	if (image->kind == OPROF_IMAGE_FILE)
-		fd = ioctl(images->buffer, OPROF_IOC_OPEN_IMAGE, &record->cookie);
-	if (image->kind == OPROF_IMAGE_ANON && images->directory)
-		keep_jit_map(image, images->directory);
-	keep_image(image, fd);
-	if (can_unwind(images))
-		unwinder_add_image(images->unwinder, record, fd);
-	if (fd >= 0)
-		close(fd);
+	keep_identity(image);
+	if (can_unwind(images)) {
+		settle(images, false);
+		for (task = images->awaited; task; task = task->next)
+			task->is_superseded |= task->record->id == record->id;
+		unwinder_add_image(images->unwinder, record, -1);
+		if (is_file)
+			await_file(images, prepare(images, record, image));
+	}
+	if ((is_file || image->kind == OPROF_IMAGE_VDSO) && keep_has_cache()) {
+		struct errand *errand;
+
+		task = prepare(images, record, image);
+		errand = errand_start(xasprintf("keeping a copy of %s", image->name), copy_to_cache,
+				      task);
+		if (!errand)
+			discard(task);
+		errand_put(errand);
+	}
 }
 
 void images_set_mappings(struct images *images, const struct oprof_mappings_record *record)
@@ -49,13 +178,23 @@ u32 images_unwind(struct images *images, const struct oprof_snapshot_record *rec
 {
 	if (!can_unwind(images))
 		return 0;
+	settle(images, true);
 	return unwinder_unwind(images->unwinder, record, frames, PROFILE_DEPTH_MAX, truncated);
 }
 
-void images_complete(const struct profile *profile, const char *directory)
+static void trim_cache(void *unused)
 {
-	for (u32 i = 0; i < profile->nr_images; i++)
-		if (profile->images[i].kind == OPROF_IMAGE_ANON)
-			keep_jit_map(&profile->images[i], directory);
-	keep_finish();
+	keep_trim();
+}
+
+void images_trim(void)
+{
+	errand_put(errand_start(xstrdup("trimming the cache"), trim_cache, NULL));
+}
+
+void images_wait(void)
+{
+	errands_finish();
+	images_trim();
+	errands_finish();
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the recorder does with each image while its file can still be had. */
+/*
+ * What the recorder does with each image while its file can still be had. Only
+ * errands touch the file, so a filesystem that hangs costs just its own names.
+ */
 #ifndef OPROF_RECORD_IMAGES_H
 #define OPROF_RECORD_IMAGES_H
 
@@ -8,10 +11,11 @@
 struct images {
 	int buffer;
 	struct unwinder *unwinder;	/* NULL unless snapshots are wanted */
-	const char *directory;		/* where JIT maps go, or NULL */
+	struct image_errand *awaited;	/* those that read files for it */
 };
 
 void images_init(struct images *images, int buffer, bool unwinds);
+/* To be called while @buffer is still open. Includes images_wait(). */
 void images_destroy(struct images *images);
 
 /* See struct stream_hooks. */
@@ -21,7 +25,9 @@ void images_set_mappings(struct images *images, const struct oprof_mappings_reco
 u32 images_unwind(struct images *images, const struct oprof_snapshot_record *record,
 		  __u64 *frames, bool *truncated);
 
-/* Make sure that all that is needed to name @profile's places has been kept. */
-void images_complete(const struct profile *profile, const char *directory);
+/* Begin to bring the cache down to its limit. */
+void images_trim(void);
+/* Wait until all that names the samples so far has been kept, or is stuck. */
+void images_wait(void);
 
 #endif

@@ -5,10 +5,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "control/driver.h"
 #include "record/collector.h"
 #include "record/images.h"
 #include "record/job.h"
 #include "record/output.h"
+#include "record/series.h"
 #include "record/summary.h"
 #include "recording/load.h"
 #include "recording/writer.h"
@@ -18,6 +20,8 @@
 
 /* The most that a killed recorder loses. */
 #define SAVE_INTERVAL	(3 * NSEC_PER_SEC)
+/* How often to look whether a run that someone stopped has been started again. */
+#define RESUME_INTERVAL	(250 * NSEC_PER_MSEC)
 #define NEVER		(~0ULL)
 
 struct job {
@@ -25,20 +29,47 @@ struct job {
 	char *path;
 	struct collector *collector;
 	struct output output;
-	struct writer *writer;
+	struct writer *writer;		/* NULL while a series cannot begin its next recording */
+	u64 serial;
 	int watched_process;
 	u64 next_save, next_rotation, end;
 	bool committed;
+	bool is_patient;		/* a failed write is tried again, from memory */
+	bool is_behind;			/* one has failed, and the user has been told */
+	bool is_interrupted;		/* someone else has stopped the run */
 	bool failed;
 };
 
 static int fail_to_write(struct job *job)
 {
+	const char *path = job->output.path;
+
+	if (job->is_patient) {
+		if (!job->is_behind)
+			pr_warn("cannot write %s: %m; sampling goes on, and all will be saved once that works",
+				path);
+		job->is_behind = true;
+		return -1;
+	}
 	job->failed = true;
 	if (!job->committed)
-		return pr_err("cannot write %s: %m", job->output.path);
+		return pr_err("cannot write %s: %m", path);
 	return pr_err("cannot write %s: %m; sampling has ended, and what was saved before can be read",
-		      job->output.path);
+		      path);
+}
+
+static void describe_plan(struct job *job)
+{
+	struct profile_system *system = &collector_profile(job->collector)->system;
+
+	system->scope = plan_describe_scope(job->plan);
+	system->command = plan_describe_command(job->plan);
+	if (job->plan->vmlinux)
+		system->vmlinux = xstrdup(job->plan->vmlinux);
+	if (job->plan->separation)
+		system->separation = xstrdup(job->plan->separation);
+	if (job->plan->rotate)
+		system->serial = ++job->serial;
 }
 
 static int open_recording(struct job *job, enum output_mode mode)
@@ -46,14 +77,9 @@ static int open_recording(struct job *job, enum output_mode mode)
 	struct profile *profile = collector_profile(job->collector);
 	struct output *output = &job->output;
 
-	profile->system.scope = plan_describe_scope(job->plan);
-	profile->system.command = plan_describe_command(job->plan);
-	if (job->plan->vmlinux)
-		profile->system.vmlinux = xstrdup(job->plan->vmlinux);
-	if (job->plan->separation)
-		profile->system.separation = xstrdup(job->plan->separation);
+	output->quiet = job->is_patient;
 	if (output_open(output, job->path, mode))
-		return -1;
+		return job->is_patient ? fail_to_write(job) : -1;
 	if (mode == OUTPUT_EXTEND && !output->staging && !output->was_empty &&
 	    load_directory(profile, output->path))
 		return -1;
@@ -61,25 +87,62 @@ static int open_recording(struct job *job, enum output_mode mode)
 	job->writer = writer_open(output->dir, profile);
 	if (!job->writer)
 		return fail_to_write(job);
-	collector_set_output(job->collector, job->writer, output->path);
-	return 0;
-}
-
-static int finish_recording(struct job *job)
-{
-	if (writer_finish(job->writer))
-		return fail_to_write(job);
-	images_complete(collector_profile(job->collector), job->output.path);
-	if (job->plan->keep)
-		output_prune(job->path, job->output.path, job->plan->keep);
+	collector_set_output(job->collector, job->writer,
+			     mode == OUTPUT_EXTEND ? profile->nr_places : 0);
 	return 0;
 }
 
 static void close_recording(struct job *job)
 {
+	if (job->writer)
+		collector_set_output(job->collector, NULL, 0);
 	writer_free(job->writer);
 	job->writer = NULL;
 	output_close(&job->output);
+}
+
+/* Begin a recording with all that the profile holds. */
+static int reopen_recording(struct job *job, enum output_mode mode)
+{
+	int err;
+
+	close_recording(job);
+	err = open_recording(job, mode);
+	if (!err && output_commit(&job->output))
+		err = job->is_patient ? fail_to_write(job) : -1;
+	if (err)
+		close_recording(job);
+	job->failed |= err && !job->is_patient;
+	return err;
+}
+
+static int write_recording(struct job *job, bool finishes)
+{
+	/* Whoever makes room on a full disk may well remove the whole series. */
+	if (job->plan->rotate && (!job->writer || output_was_removed(&job->output)) &&
+	    reopen_recording(job, OUTPUT_SERIES))
+		return -1;
+
+	collector_save_names(job->collector, job->output.dir, finishes);
+	if (finishes ? writer_finish(job->writer) : writer_flush(job->writer))
+		return fail_to_write(job);
+	if (job->is_behind)
+		pr_info("%s is up to date again", job->output.path);
+	job->is_behind = false;
+	return 0;
+}
+
+static int finish_recording(struct job *job)
+{
+	int err = write_recording(job, true);
+
+	/* Even after a failure, since it may make the room that is lacking. */
+	if (job->plan->keep && job->writer) {
+		u64 last = series_prune(job->path, job->output.path, job->plan->keep);
+
+		job->serial = max(job->serial, last);
+	}
+	return err;
 }
 
 static enum output_mode first_mode(const struct plan *plan)
@@ -95,10 +158,15 @@ struct job *job_open(const struct plan *plan)
 
 	job->plan = plan;
 	job->watched_process = -1;
+	job->next_rotation = NEVER;
 	job->end = NEVER;
 	job->path = output_resolve(plan->output);
+	if (job->path && plan->rotate)
+		job->serial = series_last_serial(job->path);
 	if (job->path)
 		job->collector = collector_open(&plan->sampling);
+	if (job->collector)
+		describe_plan(job);
 	if (!job->collector || open_recording(job, first_mode(plan))) {
 		job_close(job);
 		return NULL;
@@ -113,6 +181,7 @@ int job_commit(struct job *job)
 	if (output_commit(&job->output))
 		return -1;
 	job->committed = true;
+	job->is_patient = job->plan->rotate;
 	return 0;
 }
 
@@ -127,6 +196,7 @@ int job_start(struct job *job)
 		return -1;
 
 	now = clock_ns(CLOCK_MONOTONIC);
+	job->is_interrupted = false;
 	job->next_save = now + SAVE_INTERVAL;
 	job->next_rotation = plan->rotate ? now + plan->rotate : NEVER;
 	job->end = plan->duration ? now + plan->duration : NEVER;
@@ -135,38 +205,53 @@ int job_start(struct job *job)
 
 int job_save(struct job *job)
 {
+	bool was_running = collector_is_running(job->collector);
+
 	job->next_save = clock_ns(CLOCK_MONOTONIC) + SAVE_INTERVAL;
 	if (collector_update(job->collector))
 		return -1;
-	return writer_flush(job->writer) ? fail_to_write(job) : 0;
+	job->is_interrupted |= was_running && !collector_is_running(job->collector);
+	return write_recording(job, false);
 }
 
 int job_dump(struct job *job)
 {
-	if (job_save(job))
-		return -1;
-	images_complete(collector_profile(job->collector), job->output.path);
-	return 0;
+	int err;
+
+	/* Whoever asks is to be told, even if the log has said it before. */
+	job->is_behind = false;
+	err = job_save(job);
+	images_wait();
+	if (job->is_interrupted && !collector_is_running(job->collector))
+		pr_warn("another process stopped the driver, and nothing is being sampled: 'echo 1 > " DRIVER_MOUNT "/enable' goes on");
+	return err;
 }
 
 int job_stop(struct job *job)
 {
+	job->is_interrupted = false;
 	return collector_stop(job->collector) ?: job_dump(job);
 }
 
 /* The driver goes on sampling meanwhile, so nothing falls between two recordings. */
 static int next_recording(struct job *job, enum output_mode mode)
 {
+	job->next_save = clock_ns(CLOCK_MONOTONIC) + SAVE_INTERVAL;
 	if (collector_update(job->collector) || finish_recording(job))
 		return -1;
+	if (mode == OUTPUT_SERIES)
+		images_trim();
+	else
+		images_wait();
 	close_recording(job);
 	collector_clear(job->collector);
-	job->committed = false;
-	job->next_save = clock_ns(CLOCK_MONOTONIC) + SAVE_INTERVAL;
+	describe_plan(job);
 
-	if (mode == OUTPUT_REPLACE && output_remove(job->path))
+	if (mode == OUTPUT_REPLACE && output_remove(job->path)) {
+		job->failed = true;
 		return -1;
-	return open_recording(job, mode) ?: job_commit(job);
+	}
+	return reopen_recording(job, mode);
 }
 
 int job_restart(struct job *job)
@@ -174,14 +259,31 @@ int job_restart(struct job *job)
 	return next_recording(job, job->plan->rotate ? OUTPUT_SERIES : OUTPUT_REPLACE);
 }
 
+bool job_has_failed(const struct job *job)
+{
+	return job->failed;
+}
+
 static int do_timed_work(struct job *job, u64 now)
 {
+	int err = 0;
+
 	if (now >= job->next_rotation) {
 		while (job->next_rotation <= now)
 			job->next_rotation += job->plan->rotate;
-		return next_recording(job, OUTPUT_SERIES);
+		err = next_recording(job, OUTPUT_SERIES);
+	} else if (now >= job->next_save) {
+		err = job_save(job);
 	}
-	return now >= job->next_save ? job_save(job) : 0;
+	return job->is_behind ? 0 : err;
+}
+
+/* When there is next something to do, besides reading. */
+static u64 next_work(const struct job *job, bool running)
+{
+	if (running)
+		return min(job->next_save, job->next_rotation);
+	return job->is_interrupted ? clock_ns(CLOCK_MONOTONIC) + RESUME_INTERVAL : NEVER;
 }
 
 static int poll_until(struct pollfd *fds, nfds_t count, u64 deadline)
@@ -206,9 +308,8 @@ enum job_event job_run(struct job *job, int fd, u64 timeout)
 			{ .fd = running ? collector_fd(job->collector) : -1, .events = POLLIN },
 		};
 		u64 deadline = min(return_at, job->end), now;
-		u64 next_work = running ? min(job->next_save, job->next_rotation) : NEVER;
 
-		if (poll_until(fds, ARRAY_SIZE(fds), min(deadline, next_work)))
+		if (poll_until(fds, ARRAY_SIZE(fds), min(deadline, next_work(job, running))))
 			return JOB_FAILED;
 		if (fds[2].revents && collector_drain(job->collector))
 			return JOB_FAILED;
@@ -218,8 +319,12 @@ enum job_event job_run(struct job *job, int fd, u64 timeout)
 			return JOB_OVER;
 		if (running && do_timed_work(job, now))
 			return JOB_FAILED;
-		if (running && !collector_is_running(job->collector))
+		if (running && !collector_is_running(job->collector)) {
+			job->is_interrupted = true;
 			return JOB_STOPPED;
+		}
+		if (!running && job->is_interrupted)
+			running = collector_has_resumed(job->collector);
 		if (fds[0].revents)
 			return JOB_READABLE;
 		if (now >= return_at)
@@ -239,9 +344,11 @@ int job_close(struct job *job)
 	if (job->committed && !job->failed) {
 		/* Even if the driver misbehaves at the end, what was gathered is kept. */
 		err = collector_stop(job->collector);
+		job->is_patient = false;
 		if (finish_recording(job))
 			err = -1;
-		else
+		images_wait();
+		if (!job->failed)
 			print_summary(collector_profile(job->collector),
 				      job->plan->rotate ? job->output.path : job->plan->output,
 				      job->plan->quiet);

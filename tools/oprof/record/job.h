@@ -28,6 +28,8 @@ int job_dump(struct job *job);
 int job_stop(struct job *job);
 /* Finish the recording, which may have been moved, and begin an empty one at its path. */
 int job_restart(struct job *job);
+/* After one of those has failed: whether the job cannot go on. A series tries again. */
+bool job_has_failed(const struct job *job);
 u64 job_progress(const struct job *job);
 /* Stop, finish the recording, say what it holds, and give the session back. */
 int job_close(struct job *job);

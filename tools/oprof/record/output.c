@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +17,6 @@
 #include "util/file.h"
 #include "util/user.h"
 
-#define SERIES_PATTERN	".00000000-000000.000"
 #define LOCK_TRIES	100
 #define LOCK_PAUSE_USEC	10000
 
@@ -73,6 +71,11 @@ static enum content classify(const char *path)
 		content = CONTENT_OTHER;
 	closedir(listing);
 	return content;
+}
+
+bool output_is_recording(const char *path)
+{
+	return classify(path) == CONTENT_RECORDING;
 }
 
 static bool is_being_written(const char *path)
@@ -148,6 +151,11 @@ static char *series_name(const char *path)
 	}
 }
 
+static int cannot_create(const struct output *output)
+{
+	return output->quiet ? -1 : pr_err("cannot create %s: %m", output->path);
+}
+
 static int stage(struct output *output, const char *path)
 {
 	const char *name = last_name(path);
@@ -157,7 +165,7 @@ static int stage(struct output *output, const char *path)
 	if (is_being_written(staging))
 		refuse_to_share(output->path);
 	else if (remove_tree_at(AT_FDCWD, staging) || mkdir(staging, 0777))
-		pr_err("cannot create %s: %m", output->path);
+		cannot_create(output);
 	else
 		output->staging = staging;
 
@@ -197,6 +205,7 @@ static int open_alone(struct output *output, const char *path, enum output_mode 
 	*output = (struct output){
 		.path = mode == OUTPUT_SERIES ? series_name(path) : xstrdup(path),
 		.dir = -1,
+		.quiet = output->quiet,
 	};
 	if (check_replaceable(output->path))
 		return -1;
@@ -253,10 +262,17 @@ int output_commit(struct output *output)
 	if (classify(output->path) == CONTENT_RECORDING && keep_as_old(output->path))
 		return -1;
 	if (rename(output->staging, output->path))
-		return pr_err("cannot create %s: %m", output->path);
+		return cannot_create(output);
 	free(output->staging);
 	output->staging = NULL;
 	return 0;
+}
+
+bool output_was_removed(const struct output *output)
+{
+	struct stat status;
+
+	return !fstat(output->dir, &status) && !status.st_nlink;
 }
 
 void output_close(struct output *output)
@@ -273,37 +289,4 @@ void output_close(struct output *output)
 	free(output->staging);
 	free(output->path);
 	*output = (struct output){};
-}
-
-static bool in_series(const char *name, const char *series)
-{
-	size_t length = strlen(series);
-
-	if (strncmp(name, series, length) != 0)
-		return false;
-	name += length;
-	for (const char *pattern = SERIES_PATTERN; *pattern; pattern++, name++)
-		if (*pattern == '0' ? !isdigit((u8)*name) : *pattern != *name)
-			return false;
-	return !*name;
-}
-
-void output_prune(const char *path, const char *newest, u64 keep)
-{
-	char *parent = xstrndup(path, last_name(path) - path);
-	struct dirent **entries = NULL;
-	int count = scandir(parent, &entries, NULL, alphasort);
-	u64 kept = 1;
-
-	while (count-- > 0) {
-		char *member = xasprintf("%s%s", parent, entries[count]->d_name);
-
-		if (in_series(member, path) && strcmp(member, newest) != 0 &&
-		    classify(member) == CONTENT_RECORDING && ++kept > keep)
-			output_remove(member);
-		free(member);
-		free(entries[count]);
-	}
-	free(entries);
-	free(parent);
 }

@@ -21,6 +21,7 @@ struct output {
 	char *staging;		/* the hidden name, until the commit */
 	int dir;		/* locked, which tells readers that the recorder lives */
 	bool was_empty;
+	bool quiet;		/* set by the caller: failing to create it is told only by errno */
 };
 
 /* @path made absolute, whether or not it exists. The caller frees it. */
@@ -29,12 +30,12 @@ char *output_resolve(const char *path);
 /* @path is from output_resolve(). */
 int output_open(struct output *output, const char *path, enum output_mode mode);
 int output_commit(struct output *output);
+bool output_was_removed(const struct output *output);
 /* Leaves no trace of an output that was not committed. */
 void output_close(struct output *output);
 
 /* Remove the recording at @path, if there is one. */
 int output_remove(const char *path);
-/* Remove the oldest of the series @path, leaving @keep. @newest is always among those. */
-void output_prune(const char *path, const char *newest, u64 keep);
+bool output_is_recording(const char *path);
 
 #endif

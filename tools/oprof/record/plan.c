@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "record/plan.h"
 #include "recording/profile.h"
 #include "util/alloc.h"
 #include "util/error.h"
+#include "util/file.h"
 #include "util/options.h"
 
 #define CGROUP_MOUNT		"/sys/fs/cgroup"
 #define COMMAND_TEXT_MAX	4096
+#define FIRST_PID_NAMESPACE	0xeffffffc	/* its inode number */
 
 enum {
 	OPT_CALL_GRAPH = 256,
@@ -35,6 +39,7 @@ static const struct option options[] = {
 	{ "stack-size",		required_argument,	NULL, OPT_STACK_SIZE },
 	{ "all",		no_argument,		NULL, 'a' },
 	{ "pid",		required_argument,	NULL, 'p' },
+	{ "tid",		required_argument,	NULL, 't' },
 	{ "cgroup",		required_argument,	NULL, OPT_CGROUP },
 	{ "cpus",		required_argument,	NULL, 'C' },
 	{ "separate",		required_argument,	NULL, OPT_SEPARATE },
@@ -113,6 +118,11 @@ static void parse_sampling_option(struct sampling *sampling, int option)
 			usage_error("-p takes one process; for several, use their parent or --cgroup");
 		sampling->pid = option_number("-p", optarg, 1, INT32_MAX);
 		break;
+	case 't':
+		if (sampling->tid)
+			usage_error("-t takes one thread; for several, use -p with --separate thread");
+		sampling->tid = option_number("-t", optarg, 1, INT32_MAX);
+		break;
 	case OPT_CGROUP:
 		sampling->cgroup = parse_cgroup(optarg);
 		break;
@@ -142,6 +152,8 @@ static void check_combination(const struct plan *plan, bool all)
 
 	if (all && (sampling->pid || sampling->cgroup))
 		usage_error("-a samples everything, so it cannot go with -p or --cgroup");
+	if (sampling->tid && (all || sampling->pid))
+		usage_error("-t samples one thread, so it cannot go with -a or -p");
 	if (sampling->frequency && sampling->count)
 		usage_error("-F and -c both set the rate: give one of them");
 	if (sampling->depth && sampling->call_graph == CALL_GRAPH_NONE)
@@ -152,6 +164,35 @@ static void check_combination(const struct plan *plan, bool all)
 		usage_error("--keep needs --rotate");
 	if (plan->rotate && plan->rotate < 100 * NSEC_PER_MSEC)
 		usage_error("--rotate takes at least 100ms");
+}
+
+/* 0 if there is no such thread. */
+static u64 process_of(u64 thread)
+{
+	char *path = xasprintf("/proc/%llu/status", thread), *text = read_text_at(AT_FDCWD, path);
+	const char *line = text ? strstr(text, "\nTgid:") : NULL;
+	u64 process = line ? strtoull(strchr(line, ':') + 1, NULL, 10) : 0;
+
+	free(text);
+	free(path);
+	return process;
+}
+
+static void find_process(struct sampling *sampling)
+{
+	u64 process = process_of(sampling->tid ?: sampling->pid);
+	struct stat namespace;
+
+	if (sampling->tid && !process)
+		die("there is no thread %llu; /proc/PID/task lists a process's", sampling->tid);
+	/* Samples have the numbers of the outermost one. */
+	if (sampling->tid && !stat("/proc/self/ns/pid", &namespace) &&
+	    namespace.st_ino != FIRST_PID_NAMESPACE)
+		die("-t cannot be used inside a pid namespace: use -p %llu --separate thread", process);
+	if (!sampling->tid && process && process != sampling->pid)
+		pr_warn("%llu is a thread of process %llu, all of which is sampled; -t %llu samples only that thread",
+			sampling->pid, process, sampling->pid);
+	sampling->pid = process ?: sampling->pid;
 }
 
 void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
@@ -190,6 +231,8 @@ void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 		}
 	}
 	check_combination(plan, all);
+	if (plan->sampling.pid || plan->sampling.tid)
+		find_process(&plan->sampling);
 
 	if (optind < argc) {
 		plan->command = &argv[optind];
@@ -204,6 +247,9 @@ char *plan_describe_scope(const struct plan *plan)
 
 	if (plan->follows_command)
 		snprintf(whom, sizeof(whom), "the command and its descendants");
+	else if (sampling->tid)
+		snprintf(whom, sizeof(whom), "thread %llu of process %llu", sampling->tid,
+			 sampling->pid);
 	else if (sampling->pid)
 		snprintf(whom, sizeof(whom), "process %llu and its descendants", sampling->pid);
 	return xasprintf("%s%s%s%s%s", whom,

@@ -34,6 +34,7 @@ struct plan {
 	"Whom to sample:\n"								\
 	"  -a, --all               the whole system (the default without a command)\n"	\
 	"  -p, --pid PID           a process, its threads and its descendants\n"	\
+	"  -t, --tid TID           one thread\n"						\
 	"      --cgroup PATH       a cgroup and those below it\n"			\
 	"  -C, --cpus LIST         only on these CPUs, such as 0,2-3\n"			\
 	"      --separate WHAT     keep thread, cpu or thread,cpu apart\n"		\

@@ -17,8 +17,8 @@ static const char help[] =
 	"Usage: oprof record [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
 	"\n"
 	"Profile COMMAND and all that it starts, and exit with its status. Without one,\n"
-	"profile the whole system until Ctrl-C. With -a, -p or --cgroup, COMMAND only\n"
-	"sets how long to sample.\n"
+	"profile the whole system until Ctrl-C. With -a, -p, -t or --cgroup, COMMAND\n"
+	"only sets how long to sample.\n"
 	"\n"
 	PLAN_HELP
 	PLAN_INSTANCE_HELP
@@ -123,8 +123,6 @@ int cmd_record(int argc, char **argv)
 		end = sample(&recorder);
 	if (recorder.shows_progress && owns_terminal())
 		fputs("\r" CLEAR_TO_LINE_END, stderr);
-	if (end == JOB_STOPPED)
-		pr_warn("another process stopped the driver");
 	if (recorder.job && job_close(recorder.job))
 		end = JOB_FAILED;
 

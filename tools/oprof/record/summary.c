@@ -27,18 +27,22 @@ void print_summary(const struct profile *profile, const char *path, bool quiet)
 	static const struct {
 		const char *stat, *fate, *mend;
 	} faults[] = {
-		{ "sample_lost_overflow", "lost to a full per-CPU table", "--cpu-buffer-size" },
-		{ "sample_lost_store_full", "lost to a full store", "--buffer-size" },
-		{ "folded", "kept without their place", "--buffer-size" },
+		{ "sample_lost_overflow", "lost to a full per-CPU table", "raise --cpu-buffer-size" },
+		{ "sample_lost_store_full", "lost to a full store", "raise --buffer-size" },
+		{ "sample_lost_reset", "lost to another process's reset",
+		  "a session of one's own, by --instance new, is out of its way" },
+		{ "folded", "kept without their place", "raise --buffer-size" },
 	};
 
 	for (u32 i = 0; i < profile->nr_events; i++)
 		describe_event(&profile->events[i], quiet);
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
 		if (profile_stat(profile, faults[i].stat))
-			pr_warn("%llu samples were %s: raise %s",
+			pr_warn("%llu samples were %s: %s",
 				profile_stat(profile, faults[i].stat), faults[i].fate,
 				faults[i].mend);
+	if (profile->system.stops)
+		pr_warn("another process stopped the driver, and nothing was sampled meanwhile");
 	if (!quiet)
 		pr_info("%llu samples in %.2f s, written to %s", profile_stat(profile, "sample_stored"),
 			(double)profile->system.duration / NSEC_PER_SEC, path);

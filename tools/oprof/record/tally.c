@@ -4,7 +4,7 @@
 #include "record/tally.h"
 #include "recording/fields.h"
 
-/* A total that has shrunk was reset by someone in between. */
+/* A total that has shrunk was reset in between, under a driver that does not say so. */
 static u64 growth(u64 before, u64 now)
 {
 	return now >= before ? now - before : now;

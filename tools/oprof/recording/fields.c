@@ -24,6 +24,8 @@ const struct field system_fields[] = {
 	SYSTEM(nr_cpus, FIELD_NUMBER),
 	SYSTEM(start_time, FIELD_NUMBER),
 	SYSTEM(duration, FIELD_TOTAL),
+	SYSTEM(serial, FIELD_NUMBER),
+	SYSTEM(stops, FIELD_TOTAL),
 	{}
 };
 

@@ -40,6 +40,8 @@ struct profile_system {
 	u64 nr_cpus;
 	u64 start_time;		/* nanoseconds since 1970 */
 	u64 duration;		/* nanoseconds */
+	u64 serial;		/* its place in a series, whatever the clock did */
+	u64 stops;		/* how often another process stopped the run */
 };
 
 /* The fields of counters/N/status. Only @name is sure not to be NULL. */

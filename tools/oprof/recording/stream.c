@@ -217,7 +217,7 @@ static bool is_wanted(struct stream *stream, const struct oprof_sample_key *key,
 {
 	const struct definition *image = lookup(&stream->tables[IMAGES], OPROF_FRAME_IMAGE(frame));
 
-	return stream->hooks.wanted(stream->data, key->comm, image ? image->name : "", samples);
+	return stream->hooks.wanted(stream->data, key, image ? image->name : "", samples);
 }
 
 static inline void count(struct stream *stream, u32 stack, bool is_new, u64 samples, u64 weight)

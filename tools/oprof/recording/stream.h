@@ -16,8 +16,9 @@ struct stream_hooks {
 	/* Returns how many of the PROFILE_DEPTH_MAX @frames it set. */
 	u32 (*unwind)(void *data, const struct oprof_snapshot_record *record, __u64 *frames,
 		      bool *truncated);
-	/* Decides by the innermost frame's image whether samples enter the profile. */
-	bool (*wanted)(void *data, const char *comm, const char *image, u64 samples);
+	/* Decides whether samples enter the profile. @image is their innermost frame's. */
+	bool (*wanted)(void *data, const struct oprof_sample_key *key, const char *image,
+		       u64 samples);
 	/* A stack that was in the profile already has got more samples. */
 	void (*recounted)(void *data, u32 stack, u64 samples, u64 weight);
 };

@@ -32,6 +32,7 @@ struct writer {
 	int dir;
 	int fd;
 	struct progress written;
+	bool is_torn;			/* an append failed, so only a rewrite will do */
 	struct chunk_buffer out;
 	struct chunk_buffer counts;	/* for stacks that the file already has */
 	struct caller *callers;
@@ -266,7 +267,7 @@ void writer_count(struct writer *writer, u32 stack, u64 samples, u64 weight)
 	struct chunk_buffer *out = &writer->counts;
 	u8 *cursor;
 
-	if (stack >= writer->written.stacks)
+	if (stack >= writer->written.stacks || writer->is_torn)
 		return;
 	if (!chunk_has_room(out))
 		chunk_begin(out, CHUNK_COUNTS);
@@ -324,6 +325,7 @@ static int rewrite(struct writer *writer, bool finished)
 		close(writer->fd);
 	writer->fd = fd;
 	writer->written = written;
+	writer->is_torn = false;
 	writer->counts.size = 0;
 	return 0;
 }
@@ -338,7 +340,8 @@ static int append(struct writer *writer, bool finished)
 	writer->counts.size = 0;
 	writer->written.stale_bytes += out->size;
 	put_news(writer, &writer->written, finished);
-	return write_out(writer, writer->fd, &writer->written);
+	writer->is_torn = write_out(writer, writer->fd, &writer->written);
+	return writer->is_torn ? -1 : 0;
 }
 
 static bool worth_rewriting(const struct writer *writer, bool finished)
@@ -354,6 +357,8 @@ static bool worth_rewriting(const struct writer *writer, bool finished)
 static int update(struct writer *writer, bool finished)
 {
 	chunk_end(&writer->counts);
+	if (writer->is_torn)
+		return rewrite(writer, finished);
 	/* Where there is no room for a second copy, there may still be for the news. */
 	if (worth_rewriting(writer, finished) && !rewrite(writer, finished))
 		return 0;

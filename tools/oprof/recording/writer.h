@@ -6,7 +6,8 @@
  * that it had flushed. When repeated counts make up too much of the file, it is
  * written afresh under another name and then renamed.
  *
- * Failures are not printed: the cause is in errno. The file stays readable.
+ * Failures are not printed: the cause is in errno. The file stays readable, and
+ * a later flush that succeeds makes up for them.
  */
 #ifndef OPROF_RECORDING_WRITER_H
 #define OPROF_RECORDING_WRITER_H

@@ -8,12 +8,18 @@
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
 #include <sys/statvfs.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "symbols/cache.h"
 #include "util/alloc.h"
+#include "util/errand.h"
 #include "util/escape.h"
 #include "util/user.h"
+
+#define COPY_STEP	(256 << 10)
+/* In seconds, by which a file server's clock may be ahead. */
+#define CLOCK_SLACK	60
 
 /* Under sudo, the home of the user who will read the recording. */
 static const char *home_directory(void)
@@ -87,6 +93,12 @@ struct listing {
 	u64 size;
 };
 
+/* A use that seems to be still to come was before the clock went back. */
+static time_t last_use(const struct stat *status)
+{
+	return status->st_atime > time(NULL) + CLOCK_SLACK ? -1 : status->st_atime;
+}
+
 /* Frees @path. */
 static void list_entries(struct listing *listing, char *path)
 {
@@ -99,12 +111,13 @@ static void list_entries(struct listing *listing, char *path)
 		    !S_ISREG(status.st_mode))
 			continue;
 		*array_push(listing->entries, listing->count) = (struct entry){
-			xasprintf("%s/%s", path, file->d_name), status.st_atime, status.st_size
+			xasprintf("%s/%s", path, file->d_name), last_use(&status), status.st_size
 		};
 		listing->size += status.st_size;
 	}
 	if (directory)
 		closedir(directory);
+	errand_progress();
 	free(path);
 }
 
@@ -173,8 +186,10 @@ int cache_copy_bytes(struct cache_copy *copy, int source, off_t size)
 	if (!ioctl(copy->fd, FICLONE, source))
 		return 0;
 	while (offset < size) {
-		ssize_t sent = TEMP_FAILURE_RETRY(sendfile(copy->fd, source, &offset, size - offset));
+		size_t step = min_t(off_t, size - offset, COPY_STEP);
+		ssize_t sent = TEMP_FAILURE_RETRY(sendfile(copy->fd, source, &offset, step));
 
+		errand_progress();
 		if (!sent)
 			errno = ESTALE;
 		if (sent <= 0)

@@ -12,7 +12,8 @@
 
 /* Below a recording's directory. */
 #define ARCHIVE_DIRECTORY	"files"
-#define JIT_MAP_FORMAT		"%s/jit/perf-%u.map"
+#define JIT_DIRECTORY		"jit"
+#define JIT_MAP_FORMAT		"%s/" JIT_DIRECTORY "/perf-%u.map"
 
 /* The user's cache, which may not exist yet; NULL if there is to be none. To be freed. */
 char *cache_directory(void);

@@ -10,6 +10,7 @@
 struct jit_map {
 	struct symbol_table table;
 	struct symbol_table listed;	/* the lines as they were; this owns the names */
+	off_t followed;			/* how much has been read of a map that may grow */
 };
 
 /*

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,20 +18,24 @@
 
 #define CACHE_SIZE_MAX		(4ULL << 30)
 #define FILE_SIZE_MAX		(1ULL << 30)
-/* A larger file is copied by a thread, so that the buffer is read meanwhile. */
-#define QUICK_COPY_MAX		(16ULL << 20)
 #define NOTES_SIZE_MAX		65536
 #define NOTE_ALIGN(size)	(((size_t)(size) + 3) & ~(size_t)3)
 
-struct job {
-	struct cache_copy copy;
-	struct stat source_status;
-	int source;
-};
+static char *cache;
+static atomic_bool cache_grew;
 
-static pthread_t *copiers;
-static u32 nr_copiers;
-static bool cache_grew;
+static void find_cache(void)
+{
+	cache = cache_directory();
+}
+
+bool keep_has_cache(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, find_cache);
+	return cache;
+}
 
 static void read_build_id(struct profile_image *image, const char *notes, size_t size)
 {
@@ -71,75 +76,75 @@ static void identify_kernel_code(struct profile_image *image)
 	free(path);
 }
 
-/*
- * Returns whether the cache needs the image and can take it. Of two files with
- * one build ID, the smaller is the stripped one.
- */
-static bool begin_copy(struct cache_copy *copy, const struct profile_image *image, u64 size)
-{
-	static bool warned;
-	char *cache = cache_directory(), *name = cache_entry_name(image);
-	char *path = cache && name ? xasprintf("%s/%s", cache, name) : NULL;
-	const struct timespec just_used[] = { { .tv_nsec = UTIME_NOW }, { .tv_nsec = UTIME_OMIT } };
-	struct stat status;
-	bool begun = false;
-
-	if (path && !stat(path, &status) && (u64)status.st_size >= size) {
-		utimensat(AT_FDCWD, path, just_used, 0);
-	} else if (path) {
-		begun = !cache_copy_begin(copy, path, size);
-		if (!begun && !warned)
-			pr_warn("cannot keep a copy of %s in %s: %m; a report will need the file itself",
-				image->name, cache);
-		warned |= !begun;
-	}
-	cache_grew |= begun;
-	free(path);
-	free(name);
-	free(cache);
-	return begun;
-}
-
-static void keep_vdso(struct profile_image *image)
+static void identify_vdso(struct profile_image *image)
 {
 	size_t size, notes_size;
 	const char *vdso = own_vdso(image->name, &size);
 	const char *notes = vdso ? vdso_notes(vdso, &notes_size) : NULL;
-	struct cache_copy copy;
 
 	if (notes)
 		read_build_id(image, notes, notes_size);
+}
+
+void keep_identity(struct profile_image *image)
+{
+	if (image->kind == OPROF_IMAGE_VDSO)
+		identify_vdso(image);
+	else if (image->kind == OPROF_IMAGE_KERNEL || image->kind == OPROF_IMAGE_MODULE)
+		identify_kernel_code(image);
+}
+
+/* Of two files with one build ID, the smaller is the stripped one. */
+static bool is_cached(const char *path, u64 size)
+{
+	struct stat status;
+
+	return !stat(path, &status) && (u64)status.st_size >= size;
+}
+
+/* Returns whether the cache needs the image and can take it. */
+static bool begin_copy(struct cache_copy *copy, const struct profile_image *image, u64 size)
+{
+	static atomic_bool warned;
+	char *name = cache_entry_name(image);
+	char *path = keep_has_cache() && name ? xasprintf("%s/%s", cache, name) : NULL;
+	const struct timespec just_used[] = { { .tv_nsec = UTIME_NOW }, { .tv_nsec = UTIME_OMIT } };
+	bool begun = false;
+
+	if (path && is_cached(path, size)) {
+		utimensat(AT_FDCWD, path, just_used, 0);
+	} else if (path) {
+		begun = !cache_copy_begin(copy, path, size);
+		if (!begun && !atomic_exchange(&warned, true))
+			pr_warn("cannot keep a copy of %s in %s: %m; a report will need the file itself",
+				image->name, cache);
+	}
+	free(path);
+	free(name);
+	return begun;
+}
+
+/* Another thread may have brought a better copy meanwhile. */
+static void end_copy(struct cache_copy *copy, u64 size, bool is_whole)
+{
+	if (is_whole && is_cached(copy->path, size)) {
+		is_whole = false;
+		errno = EEXIST;
+	}
+	if (!cache_copy_end(copy, is_whole))
+		cache_grew = true;
+}
+
+static void keep_vdso(const struct profile_image *image)
+{
+	size_t size;
+	const char *vdso = own_vdso(image->name, &size);
+	struct cache_copy copy;
+
 	act_as_invoker();
 	if (vdso && begin_copy(&copy, image, size))
-		cache_copy_end(&copy, !write_all(copy.fd, vdso, size));
+		end_copy(&copy, size, !write_all(copy.fd, vdso, size));
 	act_as_self();
-}
-
-static void *run_job(void *data)
-{
-	struct job *job = data;
-
-	cache_copy_end(&job->copy, !cache_copy_file(&job->copy, job->source, &job->source_status));
-	close(job->source);
-	free(job);
-	return NULL;
-}
-
-/* The thread inherits the invoking user's identity, and leaves signals to the recorder. */
-static void start_job(struct job *job)
-{
-	sigset_t all, earlier;
-	pthread_t thread;
-	int error;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &earlier);
-	error = pthread_create(&thread, NULL, run_job, job);
-	pthread_sigmask(SIG_SETMASK, &earlier, NULL);
-	if (error)
-		run_job(job);
-	else
-		*array_push(copiers, nr_copiers) = thread;
 }
 
 static bool is_worth_keeping(const struct profile_image *image, int fd, struct stat *status)
@@ -155,46 +160,30 @@ static bool is_worth_keeping(const struct profile_image *image, int fd, struct s
 
 static void keep_file(const struct profile_image *image, int fd)
 {
-	struct job *job = xcalloc(1, sizeof(*job));
-	bool wanted = is_worth_keeping(image, fd, &job->source_status);
+	struct cache_copy copy;
+	struct stat status;
 
+	if (!is_worth_keeping(image, fd, &status))
+		return;
 	act_as_invoker();
-	if (wanted && begin_copy(&job->copy, image, image->file_size)) {
-		job->source = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-		if (image->file_size > QUICK_COPY_MAX)
-			start_job(job);
-		else
-			run_job(job);
-	} else {
-		free(job);
-	}
+	if (begin_copy(&copy, image, image->file_size))
+		end_copy(&copy, image->file_size, !cache_copy_file(&copy, fd, &status));
 	act_as_self();
 }
 
-void keep_image(struct profile_image *image, int fd)
+void keep_copy(const struct profile_image *image, int fd)
 {
-	if (image->kind == OPROF_IMAGE_FILE && fd >= 0)
-		keep_file(image, fd);
-	else if (image->kind == OPROF_IMAGE_VDSO)
+	if (image->kind == OPROF_IMAGE_VDSO)
 		keep_vdso(image);
-	else if (image->kind == OPROF_IMAGE_KERNEL || image->kind == OPROF_IMAGE_MODULE)
-		identify_kernel_code(image);
+	else if (fd >= 0)
+		keep_file(image, fd);
 }
 
-void keep_finish(void)
+void keep_trim(void)
 {
-	char *cache = cache_grew ? cache_directory() : NULL;
-
-	for (u32 i = 0; i < nr_copiers; i++)
-		pthread_join(copiers[i], NULL);
-	free(copiers);
-	copiers = NULL;
-	nr_copiers = 0;
-	cache_grew = false;
-
+	if (!atomic_exchange(&cache_grew, false))
+		return;
 	act_as_invoker();
-	if (cache)
-		cache_trim(cache, CACHE_SIZE_MAX);
+	cache_trim(cache, CACHE_SIZE_MAX);
 	act_as_self();
-	free(cache);
 }

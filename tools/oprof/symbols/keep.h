@@ -9,20 +9,16 @@
 
 #include "recording/profile.h"
 
-/*
- * Call this for each new image, before adding it to a profile. It fills in the
- * build ID of the kernel, a module or the vDSO, and copies a file or the vDSO to
- * the cache. @fd is a file's descriptor, which the caller closes; or -1.
- */
-void keep_image(struct profile_image *image, int fd);
+/* Fills in the build ID of the kernel, a module or the vDSO. */
+void keep_identity(struct profile_image *image);
 
-/*
- * Copies an anonymous image's JIT map, if it has one, into a recording. Call this
- * when the image arrives, while its process can be found, and again at the end.
- */
-void keep_jit_map(const struct profile_image *image, const char *directory);
+bool keep_has_cache(void);
 
-/* Waits for large copies, and brings the cache down to its limit. */
-void keep_finish(void);
+/* These two wait for filesystems. Any threads may call them at once. */
+
+/* Copies the vDSO, or the file @fd, to the cache. */
+void keep_copy(const struct profile_image *image, int fd);
+/* Brings the cache down to its limit, if it has grown. */
+void keep_trim(void);
 
 #endif

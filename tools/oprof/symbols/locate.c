@@ -297,29 +297,34 @@ void image_files_free(struct image_files *files)
 	free(files->problem);
 }
 
-/* Frees @path. */
-static void try_jit_map(struct jit_map *map, char *path)
+/* Reads on from @from, and returns how far it got. Frees @path. */
+static off_t try_jit_map(struct jit_map *map, char *path, off_t from)
 {
 	struct stat status;
-	FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+	bool has_more = !stat(path, &status) && S_ISREG(status.st_mode) && status.st_size > from;
+	FILE *file = has_more ? fopen(path, "re") : NULL;
 
-	if (file) {
+	if (file && !fseeko(file, from, SEEK_SET)) {
 		jit_map_read(map, file);
-		fclose(file);
+		from = ftello(file);
 	}
+	if (file)
+		fclose(file);
 	free(path);
+	return from;
 }
 
 /*
  * Pids are used again, so recordings trust only the maps that they kept, and only
- * where those agree. Text profiles keep none, and rely on the one in /tmp.
+ * where those agree. Text profiles keep none, and rely on the one in /tmp; for them,
+ * a later call adds what it has gained.
  */
 void locate_jit_maps(const struct profile *profile, const struct profile_image *image,
 		     const struct symbol_paths *paths, struct jit_map *map)
 {
 	if (!profile->nr_directories)
-		try_jit_map(map, xasprintf("%s/tmp/perf-%u.map", paths->sysroot ?: "",
-					   image->ns_pid ?: image->pid));
+		map->followed = try_jit_map(map, xasprintf("%s/tmp/perf-%u.map", paths->sysroot ?: "",
+							   image->ns_pid ?: image->pid), map->followed);
 	for (u32 i = 0; i < profile->nr_directories; i++)
-		try_jit_map(map, xasprintf(JIT_MAP_FORMAT, profile->directories[i], image->pid));
+		try_jit_map(map, xasprintf(JIT_MAP_FORMAT, profile->directories[i], image->pid), 0);
 }

@@ -97,7 +97,9 @@ static const struct symbol *jit_symbol(struct symbolizer *symbolizer,
 	const struct profile *profile = symbolizer->profile;
 	struct image_symbols *symbols = symbols_of(symbolizer, place->image);
 
-	if (!symbols->have_jit) {
+	/* Under "top", the process goes on compiling. */
+	if (!symbols->have_jit ||
+	    (!profile->inputs && !symbol_table_find(&symbols->jit.table, place->offset))) {
 		locate_jit_maps(profile, &profile->images[place->image], &symbolizer->paths,
 				&symbols->jit);
 		symbols->have_jit = true;

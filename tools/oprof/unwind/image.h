@@ -5,6 +5,7 @@
 
 #include "symbols/section.h"
 #include "unwind/rule.h"
+#include "unwind/unwind.h"
 #include "util/hash.h"
 
 struct known_rule {
@@ -22,10 +23,6 @@ struct unwind_image {
 	u32 nr_rules;
 	struct hash_index rule_index;
 };
-
-/* Returns NULL for code that may have CFI, but whose file cannot be read. */
-struct unwind_image *unwind_image_new(const struct oprof_image_record *record, int fd);
-void unwind_image_free(struct unwind_image *image);
 
 const struct rule *unwind_image_learn(struct unwind_image *image, u64 offset,
 				      const struct machine *machine);

@@ -53,12 +53,17 @@ void unwinder_free(struct unwinder *unwinder)
 	free(unwinder);
 }
 
+void unwinder_set_image(struct unwinder *unwinder, u32 id, struct unwind_image *image)
+{
+	while (unwinder->nr_images <= id)
+		array_push(unwinder->images, unwinder->nr_images);
+	unwind_image_free(unwinder->images[id]);
+	unwinder->images[id] = image;
+}
+
 void unwinder_add_image(struct unwinder *unwinder, const struct oprof_image_record *image, int fd)
 {
-	while (unwinder->nr_images <= image->id)
-		array_push(unwinder->images, unwinder->nr_images);
-	unwind_image_free(unwinder->images[image->id]);
-	unwinder->images[image->id] = unwind_image_new(image, fd);
+	unwinder_set_image(unwinder, image->id, unwind_image_new(image, fd));
 }
 
 void unwinder_set_mappings(struct unwinder *unwinder, const struct oprof_mappings_record *record)

@@ -21,6 +21,14 @@ void unwinder_free(struct unwinder *unwinder);
  */
 void unwinder_add_image(struct unwinder *unwinder, const struct oprof_image_record *image, int fd);
 
+/*
+ * The same in two steps, of which any thread may take the first. That gives NULL for
+ * code that may have CFI, but whose file cannot be read.
+ */
+struct unwind_image *unwind_image_new(const struct oprof_image_record *record, int fd);
+void unwinder_set_image(struct unwinder *unwinder, u32 id, struct unwind_image *image);
+void unwind_image_free(struct unwind_image *image);
+
 /* The caller has checked that each of these records is as long as its fields say. */
 void unwinder_set_mappings(struct unwinder *unwinder, const struct oprof_mappings_record *record);
 

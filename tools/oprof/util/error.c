@@ -14,9 +14,11 @@ static __printf(2, 0) void print_message(const char *level, const char *format, 
 
 	if (vasprintf(&text, format, args) < 0)
 		text = NULL;
+	flockfile(stderr);
 	fprintf(stderr, "%s: %s", program_invocation_short_name, level);
 	fputs_escaped(text ?: format, "", stderr);
 	fputc('\n', stderr);
+	funlockfile(stderr);
 	free(text);
 	errno = saved_errno;
 }

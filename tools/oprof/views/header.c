@@ -58,6 +58,9 @@ void note_system(struct notes *notes, const struct profile *profile)
 	if (duration)
 		notes_add(notes, false, "Duration: %.2f s%s%s", (double)duration / NSEC_PER_SEC,
 			  system->scope ? ", of " : "", system->scope ?: "");
+	if (system->stops)
+		notes_add(notes, true, "Another process stopped sampling %llu time%s: what ran meanwhile is missing",
+			  system->stops, system->stops > 1 ? "s" : "");
 	if (system->release)
 		notes_add(notes, false, "System: Linux %s%s%s%s%s", system->release,
 			  system->machine ? ", " : "", system->machine ?: "",
@@ -144,11 +147,13 @@ static const struct fault {
 	{ "sample_lost_overflow", "Lost", "a CPU's table was full", MEND_CPU_BUFFER },
 	{ "sample_lost_store_full", "Lost", "the driver's store was full", MEND_BUFFER },
 	{ "sample_lost_no_regs", "Lost", "the timer interrupted nothing; use a hardware event", MEND_NONE },
+	{ "sample_lost_reset", "Lost", "another process reset the session", MEND_NONE },
 	{ "folded", "Kept only the image of", "the driver's store was full", MEND_BUFFER },
 	{ "unresolved_busy", "Found no image for", "mappings were being changed", MEND_NONE },
 	{ "unresolved_no_mapping", "Found no image for", "no code was mapped there", MEND_NONE },
 	{ "unresolved_task_gone", "Found no image for", "the task had left its CPU or program", MEND_NONE },
 	{ "unresolved_images_full", "Found no image for", "too many images", MEND_NARROW },
+	{ "unresolved_symbols_full", "Lacked a name in", "too many kernel functions", MEND_NARROW },
 };
 
 static void note_stat(struct notes *notes, const struct profile *profile,

@@ -45,18 +45,13 @@ replaces_only_recordings()
 	said 'No such file'
 }
 
-saved()
-{
-	[ "$(samples "$1" "comm == \"$2\"")" -ge 10 ]
-}
-
 survives_sigkill()
 {
 	oprof record -- burn 100 earlier
 	oprof record -a &
 	wait_until test -d oprof.data.old
 	burn 200 before_kill
-	wait_until saved oprof.data before_kill
+	wait_until has_saved oprof.data 'comm == "before_kill"'
 	kill -9 $!
 	wait $! || true
 
@@ -78,7 +73,7 @@ survives_a_full_disk()
 	oprof record -a -F 5000 --separate all -o disk/data 2>errors &
 	wait_until test -d disk/data.old
 	burn 200 in_time
-	wait_until saved disk/data in_time
+	wait_until has_saved disk/data 'comm == "in_time"'
 	cat /dev/zero >disk/filler 2>/dev/null || true
 	while is_sampling; do
 		run_often 20 true

@@ -51,6 +51,28 @@ follows_a_process()
 	said 4000000
 }
 
+follows_a_thread()
+{
+	two_threads &
+	process=$!
+	trap 'kill $process' EXIT
+	wait_until sh -c "grep -qx second /proc/$process/task/*/comm"
+	thread=$(grep -lx second /proc/"$process"/task/*/comm | cut -d / -f 5)
+
+	exits 0 oprof record -p "$thread" -- burn 150
+	said "$thread is a thread of process $process"
+	said "-t $thread"
+	equal scope "process $process and its descendants" "$(fact oprof.data scope)"
+	has oprof.data 'comm == "first"'
+
+	oprof record -t "$thread" --separate cpu -- burn 150
+	equal scope "thread $thread of process $process" "$(fact oprof.data scope)"
+	has oprof.data 'comm == "second"'
+	lacks oprof.data "tid != $thread"
+	exits 1 oprof record -t 4000000 -d 1
+	said 'no thread 4000000'
+}
+
 follows_a_cgroup()
 {
 	mkdir /sys/fs/cgroup/recorded
@@ -92,7 +114,7 @@ keeps_what_it_sampled()
 stacks_of()
 {
 	show_recording "$1" >shown 2>errors
-	[ ! -s errors ] || fail "$(cat errors)"
+	[ ! -s errors ] || fail "$(cat errors)" >&2
 	awk -F '\t' -v OFS='\t' '$1 == "stack" {
 		sub(/\+0x[0-9a-f]*$/, "", $10)
 		sub(/.*;/, "", $10)
@@ -124,6 +146,7 @@ loads_the_drivers_files()
 check_tool "a command's whole tree is sampled, and nothing else" follows_the_whole_tree
 check_tool '-a samples everything' takes_everything_with_a
 check_tool '-p follows a process until it ends' follows_a_process
+check_tool '-t takes one thread, and -p says that it does not' follows_a_thread
 check_tool '--cgroup takes either form of path' follows_a_cgroup
 if [ "$(nproc)" -gt 1 ]; then
 	check_tool '-C and --separate' keeps_to_its_cpus

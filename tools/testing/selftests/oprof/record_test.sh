@@ -190,6 +190,17 @@ needs_root()
 	said 'try sudo'
 }
 
+needs_only_cap_perfmon()
+{
+	chown nobody .
+	export OPROF_CACHE="$PWD/cache"
+	as_nobody --perfmon oprof start -o background
+	as_nobody --perfmon oprof record -- burn 100
+	as_nobody --perfmon oprof stop
+	has oprof.data 'comm == "burn" && frames ~ /burn\+0x/'
+	has background 'comm == "burn"'
+}
+
 loads_and_mounts()
 {
 	umount "$FS"
@@ -214,5 +225,6 @@ check_tool '-d ends the run and the command' stops_in_time
 check_tool 'a run that someone else stops is saved' survives_being_stopped
 check_tool 'under sudo the user owns the recording' serves_the_sudo_user
 check_tool 'without root it says what to do' needs_root
+check_tool 'CAP_PERFMON is enough once oprofilefs is mounted' needs_only_cap_perfmon
 check_tool 'it loads the module and mounts oprofilefs' loads_and_mounts
 finish

@@ -1,2 +1,3 @@
 # SPDX-License-Identifier: GPL-2.0
 stress_test-sources := tools/testing/selftests/oprof/stress/*.c
+record_hang_test-sources := tools/testing/selftests/oprof/stress/hung_fs.c

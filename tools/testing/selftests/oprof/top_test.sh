@@ -54,6 +54,16 @@ follows_new_work()
 	[ "$seen" = 0 ] && eventually lacks odd
 }
 
+follows_a_jit()
+{
+	jit_steps 400 300 jitted &
+	eventually has 'jitted_[0-9]' && eventually has 'jitted_[1-9][0-9]'
+	seen=$?
+	kill $!
+	rm "/tmp/perf-$!.map"
+	return "$seen"
+}
+
 lacks()
 {
 	has burn_a_while && ! has "$1"
@@ -109,6 +119,7 @@ tmux set-option status off
 
 check "it shows the hot function, hottest first" shows_the_hot_function
 check "work comes and goes, and its name stays text" follows_new_work
+check "JIT code that is newer than its process's first sample is named" follows_a_jit
 check "s sorts by name" sorts_by_name
 # Its samples stay, now that the screens add up.
 kill "$worker"

@@ -91,6 +91,12 @@ has()
 	[ "$(samples "$1" "$2")" -ge 10 ] || fail "$1 has $(samples "$1" "$2") samples where $2"
 }
 
+# has_saved RECORDING CONDITION: the same, for wait_until.
+has_saved()
+{
+	[ "$(samples "$1" "$2")" -ge 10 ]
+}
+
 lacks()
 {
 	show_recording "$1" >/dev/null || fail "$1 cannot be read"
@@ -100,4 +106,15 @@ lacks()
 is_sampling()
 {
 	[ "$(cat $FS/enable)" = 1 ]
+}
+
+is_halted()
+{
+	grep -q '^State:.T' "/proc/$1/status"
+}
+
+halt_process()
+{
+	kill -STOP "$1"
+	wait_until is_halted "$1"
 }

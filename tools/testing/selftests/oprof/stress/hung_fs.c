@@ -88,28 +88,40 @@ static pid_t start_server(void)
 	return server;
 }
 
-void hung_filesystem(void)
+void *map_hung_code(pid_t *server)
 {
-	pid_t server = start_server();
-	int fd = open(MOUNT_POINT "/library", O_RDONLY);
-	/* Only the second page, so that a search for a build ID would have to ask the server. */
-	void *code = mmap(NULL, CODE_FILE_SIZE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd,
-			  CODE_FILE_SIZE);
+	void *code;
+	int fd;
 
+	*server = start_server();
+	fd = open(HUNG_FILE, O_RDONLY);
+	/* Only the second page, so that a search for a build ID would have to ask the server. */
+	code = mmap(NULL, CODE_FILE_SIZE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, CODE_FILE_SIZE);
 	if (code == MAP_FAILED || mlock(code, CODE_FILE_SIZE) || close(fd))
 		err(EXIT_FAILURE, "mapping a file on FUSE");
-	kill(server, SIGSTOP);
+	kill(*server, SIGSTOP);
+	return code;
+}
+
+void end_hung_filesystem(pid_t server)
+{
+	end_child(server);
+	umount2(MOUNT_POINT, MNT_DETACH);
+}
+
+void hung_filesystem(void)
+{
+	pid_t server;
+	void *code = map_hung_code(&server);
 
 	do {
 		spin_slot_for_samples(code, 0, 100);
 		set("dump", "1");
-	} while (!samples_in(read_profile(), .image = MOUNT_POINT "/library"));
+	} while (!samples_in(read_profile(), .image = HUNG_FILE));
 	/* Leaves the driver with the last reference. */
 	munmap(code, CODE_FILE_SIZE);
 	stop();
 	set("reset", "1");
 	start();
-
-	end_child(server);
-	umount2(MOUNT_POINT, MNT_DETACH);
+	end_hung_filesystem(server);
 }

@@ -30,4 +30,10 @@ void everything_at_once(void);
 void session_storms(void);
 void hung_filesystem(void);
 
+#define HUNG_FILE SCRATCH "/fuse/library"
+
+/* Map a code file's worth of HUNG_FILE, and then stop the server of its filesystem. */
+void *map_hung_code(pid_t *server);
+void end_hung_filesystem(pid_t server);
+
 #endif /* OPROF_TEST_STRESS_H */
