@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/math64.h>
 #include <linux/perf_event.h>
+#include <linux/sched/clock.h>
 #include <linux/seq_file.h>
 
 #include "base/error_log.h"
 #include "source/counter.h"
 #include "source/create.h"
+#include "source/netburst.h"
 
 /* perf's mark on a counter that it is about to pause. */
 #define THROTTLED		(~0ULL)
@@ -92,6 +94,23 @@ static void overflow(struct perf_event *counter, struct perf_sample_data *data,
 		any_overflow(counter, weight, 0, regs);
 }
 
+/* Context: NMI. */
+static void netburst_overflow(struct perf_event *counter, struct perf_sample_data *data,
+			      struct pt_regs *regs)
+{
+	struct oprof_source *source = counter->overflow_handler_context;
+	s64 events = oprof_netburst_unwrap(unweighed(source, counter));
+	struct oprof_counter *own = &source->counter;
+
+	if (own->interval) {
+		u64 now = local_clock();
+
+		oprof_netburst_steer(&counter->hw, now - own->overflowed_at < own->interval);
+		own->overflowed_at = now;
+	}
+	any_overflow(counter, data->period, further_periods(events, data->period), regs);
+}
+
 /*
  * These are never late, but perf may change the period half-way.
  * Context: A page fault or the scheduler, with preemption off.
@@ -125,24 +144,38 @@ bool oprof_counter_permitted(void)
  * perf starts a frequency with a period of 1, so a run would open with a burst of
  * samples that weigh nothing. Start from a guess, before the counter first runs.
  */
-static void guess_period(struct perf_event *counter)
+static u64 guess_period(const struct perf_event_attr *attr)
 {
-	const struct perf_event_attr *attr = &counter->attr;
 	bool constant = attr->type == PERF_TYPE_HARDWARE &&
 			(attr->config == PERF_COUNT_HW_CPU_CYCLES ||
 			 attr->config == PERF_COUNT_HW_INSTRUCTIONS);
-	u64 period = div_u64(constant ? CYCLES_PER_SEC : EVENTS_PER_SEC, attr->sample_freq);
 
+	return div_u64(constant ? CYCLES_PER_SEC : EVENTS_PER_SEC, attr->sample_freq);
+}
+
+static void set_first_period(struct perf_event *counter, u64 period)
+{
 	counter->hw.sample_period = period;
 	counter->hw.last_period = period;
 	local64_set(&counter->hw.period_left, period);
+}
+
+static void adapt_to_netburst(struct oprof_source *source, struct perf_event_attr *attr)
+{
+	oprof_netburst_allow_alias(attr);
+	source->counter.interval = attr->freq ? NSEC_PER_SEC / (u32)attr->sample_freq : 0;
+	if (attr->freq)
+		attr->sample_period = guess_period(attr);
+	attr->freq = 0;
 }
 
 static int counter_open(struct oprof_source *source, const struct oprof_request *request,
 			struct oprof_encoding *encoding, struct oprof_why *why)
 {
 	bool software = encoding->kind == OPROF_SOURCE_SOFTWARE;
-	perf_overflow_handler_t handler = software ? software_overflow : overflow;
+	bool netburst = !software && oprof_is_netburst();
+	perf_overflow_handler_t handler = software ? software_overflow :
+					  netburst ? netburst_overflow : overflow;
 	struct perf_event_attr attr = {
 		.type = software ? PERF_TYPE_SOFTWARE :
 			encoding->kind == OPROF_SOURCE_RAW ? PERF_TYPE_RAW : PERF_TYPE_HARDWARE,
@@ -165,12 +198,16 @@ static int counter_open(struct oprof_source *source, const struct oprof_request 
 	};
 	struct perf_event *counter;
 
+	if (netburst)
+		adapt_to_netburst(source, &attr);
 	counter = oprof_counter_create(source, &attr, handler, encoding->name, why);
 	if (IS_ERR(counter))
 		return PTR_ERR(counter);
 
 	if (attr.freq && !software)
-		guess_period(counter);
+		set_first_period(counter, guess_period(&attr));
+	if (netburst)
+		oprof_netburst_prime(counter);
 	perf_event_enable(counter);
 	/* That is the only sign of a pinned event that does not fit. */
 	if (READ_ONCE(counter->state) == PERF_EVENT_STATE_ERROR) {
@@ -182,7 +219,8 @@ static int counter_open(struct oprof_source *source, const struct oprof_request 
 
 	encoding->precise = attr.precise_ip;
 	/* Where the PMU counts every mode, a kernel sample is no skid. */
-	source->inlet.skids &= attr.exclude_kernel;
+	source->inlet.skids &= attr.exclude_kernel &&
+			       !(netburst && oprof_netburst_is_alias(counter));
 	source->counter.perf = counter;
 	source->inlet.in_scheduler = software && encoding->config != PERF_COUNT_SW_PAGE_FAULTS;
 	if (software)
@@ -193,13 +231,17 @@ static int counter_open(struct oprof_source *source, const struct oprof_request 
 static bool counter_read(struct oprof_source *source, struct oprof_tally *tally)
 {
 	struct perf_event *counter = source->counter.perf;
+	u64 weighed = READ_ONCE(source->weighed);
 
 	tally->events = perf_event_read_value(counter, &tally->enabled, &tally->running);
+	if (oprof_is_netburst())
+		tally->events = weighed + oprof_netburst_unwrap(tally->events - weighed);
 	tally->throttled = READ_ONCE(source->throttled);
 
 	source->counter.silent = source->armed &&
 				 READ_ONCE(source->weighed) == source->counter.armed_at &&
 				 tally->running > SILENT_NSEC &&
+				 (s64)(tally->events - source->counter.armed_at) > 0 &&
 				 (tally->events - source->counter.armed_at) / SILENT_PERIODS >
 				 READ_ONCE(counter->hw.sample_period);
 	return READ_ONCE(counter->state) != PERF_EVENT_STATE_ERROR;

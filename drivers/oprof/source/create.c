@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/error_log.h"
 #include "source/create.h"
+#include "source/netburst.h"
 
 /* Intel's errata raise the least period of some events, but to no more than this. */
 #define SAFE_PERIOD		128
@@ -143,7 +144,7 @@ static int explain(const struct attempt *attempt, const struct perf_event_attr *
 static bool is_intel_core(void)
 {
 #ifdef CONFIG_X86
-	return boot_cpu_data.x86_vendor == X86_VENDOR_INTEL && boot_cpu_data.x86 != 0xf;
+	return boot_cpu_data.x86_vendor == X86_VENDOR_INTEL && !oprof_is_netburst();
 #else
 	return false;
 #endif

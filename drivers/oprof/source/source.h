@@ -35,11 +35,15 @@ struct oprof_source_ops {
  * @perf: the perf event
  * @armed_at: its count when it was armed
  * @silent: it has counted several periods without an interrupt
+ * @interval: on a Pentium 4 that keeps a frequency, the nanoseconds to aim for; else 0
+ * @overflowed_at: and when it last overflowed
  */
 struct oprof_counter {
 	struct perf_event *perf;
 	u64 armed_at;
 	bool silent;
+	u32 interval;
+	u64 overflowed_at;
 };
 
 /**

@@ -23,7 +23,7 @@
 #define CCCR_EDGE		BIT_ULL(24)
 #define CCCR_OVF_PMI		BIT_ULL(26)
 #define CCCR_OVF		BIT_ULL(31)
-/* "At most 15 events in this cycle" is always true. */
+/* "At most 15 events in this cycle" is always true, whatever the ESCR lets through. */
 #define CCCR_EVERY_CYCLE	(CCCR_COMPARE | CCCR_COMPLEMENT | CCCR_THRESHOLD)
 
 #define ESCR_USR		BIT_ULL(2)
@@ -84,8 +84,6 @@ static enum bank_event event_of(enum escr pair, uint64_t escr, uint64_t cccr)
 {
 	if (!ESCR_MASK(escr))
 		return EVENT_NONE;
-	if ((cccr & (CCCR_EVERY_CYCLE | CCCR_EDGE)) == CCCR_EVERY_CYCLE)
-		return EVENT_CYCLES;
 	for (size_t i = 0; i < ARRAY_SIZE(real_events) && !(cccr & CCCR_COMPARE); i++) {
 		if (real_events[i].escr == pair && real_events[i].select == ESCR_EVENT(escr) &&
 		    !(real_events[i].mask & ~ESCR_MASK(escr)))
@@ -109,6 +107,10 @@ static void netburst_decode(struct perfmon *pmu)
 		escr = pmu->regs.escr[pair + second - FIRST_ESCR];
 		counter->event = event_of(pair, escr, cccr);
 		counter->modes = modes_from(escr & ESCR_OS, escr & ESCR_USR);
+		if ((cccr & (CCCR_EVERY_CYCLE | CCCR_EDGE)) == CCCR_EVERY_CYCLE) {
+			counter->event = EVENT_CYCLES;
+			counter->modes = MODE_KERNEL | MODE_USER;
+		}
 	}
 }
 
