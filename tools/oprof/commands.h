@@ -13,6 +13,7 @@ int cmd_archive(int argc, char **argv);
 int cmd_list(int argc, char **argv);
 int cmd_encode(int argc, char **argv);
 int cmd_status(int argc, char **argv);
+int cmd_selftest(int argc, char **argv);
 int cmd_start(int argc, char **argv);
 int cmd_dump(int argc, char **argv);
 int cmd_stop(int argc, char **argv);

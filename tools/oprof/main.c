@@ -25,6 +25,7 @@ static const struct command {
 	{ "list",	cmd_list,		"list the events that a CPU can count" },
 	{ "encode",	FULL(cmd_encode),	"show how events are encoded" },
 	{ "status",	cmd_status,		"show what the driver is doing" },
+	{ "selftest",	cmd_selftest,		"check that profiles on this machine are right" },
 	{ "start",	cmd_start,		"start recording in the background" },
 	{ "dump",	cmd_dump,		"bring the background recording up to date" },
 	{ "stop",	cmd_stop,		"end the background recording" },
