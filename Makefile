@@ -26,6 +26,7 @@ help:
 	@echo 'make vm [SCRIPT=file] a script or a shell in a QEMU guest'
 	@echo 'make check            the tests; TESTS= and GUESTS= choose among them'
 	@echo 'make check-all        those, in more guests, and the slow ones'
+	@echo 'make kselftest        the driver'\''s tests on this machine, as root'
 	@echo 'make lint             the static checks; FILES= chooses the files'
 	@echo 'make bench, bench-native, stress, fuzz'
 	@echo 'Documentation/oprof/testing.rst has the details.'
@@ -58,12 +59,16 @@ try:
 	@HOSTFS=1 SCRIPT=$(selftests)/qemu/try.sh ARGS='"$$HOST_PWD" "$$CMD"' $(selftests)/qemu/vm.sh
 
 check:
-	@scripts/setup.sh build vm x86 check
+	@scripts/setup.sh build vm x86 pmu check
 	@$(selftests)/runner/run.py --guests '$(GUESTS)' $(TESTS)
 
 check-all:
-	@scripts/setup.sh build vm x86 arm64 mips check deb check-all
+	@scripts/setup.sh build vm x86 i386 arm64 mips pmu check deb check-all
 	@$(selftests)/runner/run.py --all --guests '$(GUESTS)' $(TESTS)
+
+kselftest:
+	@scripts/setup.sh build kselftest
+	@$(selftests)/runner/kselftest.sh '$(KDIR)' $(TESTS)
 
 lint:
 	@scripts/setup.sh build vm x86 lint
@@ -85,5 +90,5 @@ clean:
 	@$(MAKE) -C tools/oprof clean
 	rm -rf build
 
-.PHONY: all help tools module install uninstall graft deb vm try check check-all lint \
-	bench bench-native stress fuzz clean
+.PHONY: all help tools module install uninstall graft deb vm try check check-all kselftest \
+	lint bench bench-native stress fuzz clean

@@ -1,20 +1,22 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# On each x86 CPU that QEMU can pose as, names and OProfile's numbers reach the
-# test PMU as the right config, and samples arrive by NMI.
+# On each x86 CPU that QEMU can pose as, names and OProfile's numbers reach perf as the
+# right config, and samples arrive by NMI. Only the test PMU takes precise events.
 #
-# Guests: x86
-# Boot: TESTPMU=1 CPU=core2duo
-# Boot: TESTPMU=1 CPU=Broadwell
-# Boot: TESTPMU=1 CPU=qemu64,vendor=GenuineIntel,family=15,model=4
-# Boot: TESTPMU=1 CPU=Icelake-Server
-# Boot: TESTPMU=1 CPU=EPYC-Milan
+# Guests: x86 x86-old i386
+# Boot: GUEST=x86 PMU=1 ICOUNT=1 CPU=core2duo
+# Boot: GUEST=x86-old PMU=1 ICOUNT=1 CPU=Broadwell
+# Boot: GUEST=i386 PMU=1 ICOUNT=1 CPU=pentium4
+# Boot: GUEST=x86 TESTPMU=1 CPU=Icelake-Server
+# Extra-boot: GUEST=x86 PMU=1 ICOUNT=1 FULL_TOOL=1 PACKAGES=linux-perf CPU=EPYC-Milan
 
 # shellcheck source=tools/testing/selftests/oprof/ktap.sh
 . "$(dirname "$0")/ktap.sh"
 # shellcheck source=tools/testing/selftests/oprof/lib/driver.sh
 . "$(dirname "$0")/lib/driver.sh"
+
+sources=/sys/kernel/debug/oprof/sources
 
 is()
 {
@@ -33,7 +35,7 @@ reaches()
 		echo "${setting#*=}" >"counters/0/${setting%%=*}"
 	done
 	echo 1 >enable
-	equal "CPUs with $encoding" "$(nproc)" "$(grep -c " type=4 $encoding " /sys/kernel/debug/test_pmu)"
+	equal "CPUs with $encoding" "$(nproc)" "$(grep -c " type=4 $encoding " "$sources")"
 	work_until stats/sample_stored 10
 	echo 0 >enable
 	grep -x 'source: nmi' counters/0/status
@@ -50,7 +52,7 @@ refuses()
 	done
 	! echo 1 >enable || fail "it was enabled"
 	tail -n 1 error_log | grep -F "$cause"
-	equal "the test PMU" '' "$(cat /sys/kernel/debug/test_pmu)"
+	! grep ' pmu=' "$sources" || fail "a counter is left"
 }
 
 opcontrol_lists()
@@ -70,7 +72,7 @@ named()
 numbered()
 {
 	check_driver "event $1, mask $2, extra $3" reaches "config=$4" \
-		event="$1" unit_mask="$2" extra="$3" count=500000
+		event="$1" unit_mask="$2" extra="$3" count=50000
 }
 
 refused()
@@ -94,16 +96,17 @@ case $(awk '/^(cpu family|model)\t/ && n++ < 2 { printf "%s ", $NF }' /proc/cpui
 	check_driver Broadwell is i386/broadwell 4
 	named CPU_CLK_UNHALTED:100000:0:1:1 0x3c
 	named uops_issued:2000003:stall_cycles 0x180010e
-	named inst_retired.prec_dist 0x1c0 0x0 2
+	refused 'cannot sample it precisely' inst_retired.prec_dist
 	numbered 14 1 $((0x1c00100)) 0x180010e
 	refused 'not unique; name one of: any, stall_cycles' uops_issued:2000003:0x1
 	;;
 '15 4 ')
 	check_driver "Pentium 4" is i386/p4 8
-	named GLOBAL_POWER_EVENTS:100000:1:1:1 0x3000020000000000
-	named BSQ_CACHE_REFERENCE 0x120e7e0000000000
-	numbered 29 1 0 0x3000020000000000
+	named INSTR_RETIRED:100000:1:1:1 0x4c00020000000000
+	named 64BIT_MMX_UOP 0x2900000000000000
+	numbered 35 1 0 0x4c00020000000000
 	numbered 0x1a 0x8000 0 0x2d00000000000000
+	refused 'the NMI watchdog' BSQ_CACHE_REFERENCE
 	refused 'rejects this bit' MACHINE_CLEAR::0x40
 	;;
 '6 106 ' | '6 134 ')
@@ -111,6 +114,7 @@ case $(awk '/^(cpu family|model)\t/ && n++ < 2 { printf "%s ", $NF }' /proc/cpui
 	named CPU_CLK_UNHALTED:100000:0:1:1 0x3c
 	named MEM_LOAD_RETIRED.L3_MISS 0x20d1
 	named ocr.demand_data_rd.any_response 0x1b7 0x10001
+	named mem_trans_retired.load_latency_gt_4 0x1cd 0x4 2
 	numbered 0xd1 0x20 0 0x20d1
 	;;
 '25 1 ')

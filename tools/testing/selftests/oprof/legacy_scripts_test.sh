@@ -4,7 +4,7 @@
 # Sequences that scripts written for OProfile use, word for word.
 #
 # Guests: x86
-# Boot: TESTPMU=1 CPU=core2duo
+# Boot: PMU=1 ICOUNT=1 CPU=core2duo
 
 # shellcheck source=ktap.sh
 . "$(dirname "$0")/ktap.sh"
@@ -67,16 +67,15 @@ plain_numbers()
 	done
 	echo 1 >/dev/oprofile/0/enabled
 	echo 46 >/dev/oprofile/0/event
-	echo 2000000 >/dev/oprofile/0/count
+	echo 200000 >/dev/oprofile/0/count
 	echo 79 >/dev/oprofile/0/unit_mask
 	echo 0 >/dev/oprofile/0/kernel
 	echo 1 >/dev/oprofile/0/user
 	exec 3</dev/oprofile/buffer
 	echo 1 >/dev/oprofile/enable
 
-	equal 'what the PMU counts' \
-		'cpu=0 type=4 config=0x4f2e config1=0x0 precise=0 count=2000000 kernel=0 user=1' \
-		"$(grep '^cpu=0 ' /sys/kernel/debug/test_pmu)"
+	grep 'type=4 config=0x4f2e config1=0x0 precise=0 period=200000 exclude_kernel=1 exclude_user=0' \
+		/sys/kernel/debug/oprof/sources
 	burn 300
 	echo 0 >/dev/oprofile/enable
 	cat <&3 >stream

@@ -120,7 +120,7 @@ static void mixed_step(void *unused)
 
 TEST_F(run, has_several_counters_at_once)
 {
-	static const char * const names[] = {
+	const char * const names[] = {
 		"TIMER", "page-faults", "context-switches", HAVE_PMU ? "cycles" : "TIMER#2",
 	};
 	struct profile *profile;

@@ -10,11 +10,8 @@ HERE=$(realpath "$(dirname "$0")")
 # shellcheck source=scripts/debian.sh
 . "$TOP/scripts/debian.sh"
 case ${GUEST:=arm64} in
-arm64) arch=arm64 ;;
-x86 | x86-old)
-	[ "${CASES:=timer}" = timer ] || die "$GUEST has no counters: use CASES=timer"
-	arch=amd64
-	;;
+arm64) arch=arm64 pmu=0 ;;
+x86 | x86-old) arch=amd64 pmu=1 ;;
 *) die "GUEST=$GUEST is not one of: arm64 x86 x86-old" ;;
 esac
 # shellcheck source=tools/testing/selftests/oprof/bench/choices.sh
@@ -49,7 +46,7 @@ add_programs()
 	files+=("$(cached "bench/$(digest <<<"$root")" fill_archive "$root")/root.tar")
 }
 
-# The guest's own tool is the recorder that needs only libc, and cannot unwind.
+# The arm64 guest's own tool is the recorder that needs only libc, and cannot unwind.
 add_full_tool()
 {
 	local objects=$TOP/build/aarch64-linux-gnu/full-tool root
@@ -61,13 +58,13 @@ add_full_tool()
 	files+=("$objects/oprof")
 }
 
-"$TOP/scripts/setup.sh" build vm arm64
+"$TOP/scripts/setup.sh" build vm "${GUEST%-old}"
 mkdir -p "$WORK"
 files=("$HERE"/{measure.sh,profilers.sh,wide.py})
 ! asked exec wide dwarf perf bpftrace || add_programs
-! asked dwarf || add_full_tool
+[ $arch != arm64 ] || ! asked dwarf || add_full_tool
 
-make -s -C "$TOP" vm GUEST="$GUEST" ICOUNT=1 SMP=1 MEM=3072 TIMEOUT=7200 \
+make -s -C "$TOP" vm GUEST="$GUEST" PMU=$pmu ICOUNT=1 SMP=1 MEM=3072 TIMEOUT=7200 \
 	SCRIPT="$HERE/guest.sh" FILES="${files[*]}" OUT="$WORK" \
 	ARGS="'$CASES' '$PROFILERS' '$SCALE'" >&2
 awk -v unit=instructions -f "$HERE/table.awk" "$WORK/runs"

@@ -9,11 +9,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
+#include <unistd.h>
 
 #ifdef __aarch64__
 #define HAVE_PMU true
 #else
-#define HAVE_PMU false	/* QEMU emulates no other */
+#define HAVE_PMU (!access("/sys/bus/event_source/devices/cpu", F_OK))
 #endif
 
 /* A directory in RAM, which is empty when a test begins. */

@@ -10,10 +10,10 @@ add_libraries()
 	local name path
 
 	for name in $(readelf -dW "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'); do
-		[ ! -e "$ROOT/usr/lib/$TRIPLET/$name" ] || continue
+		[ ! -e "$ROOT/$LIBRARIES/$name" ] || continue
 		path=$("$TRIPLET-gcc" -print-file-name="$name")
 		[ -f "$path" ] || continue
-		cp -L "$path" "$ROOT/usr/lib/$TRIPLET/"
+		cp -L "$path" "$ROOT/$LIBRARIES/"
 		add_libraries "$path"
 	done
 }
@@ -23,7 +23,7 @@ add_busybox()
 	local package loader dir
 
 	package=$(debian_packages bookworm "$DEBIAN_ARCH" busybox)
-	mkdir -p "$ROOT"/{busybox,etc,"usr/lib/$TRIPLET"}
+	mkdir -p "$ROOT"/{busybox,etc,"$LIBRARIES"}
 	for dir in bin sbin lib lib64; do
 		mkdir -p "$ROOT/usr/$dir"
 		ln -s "usr/$dir" "$ROOT/$dir"
@@ -32,7 +32,7 @@ add_busybox()
 	ln -s /busybox/busybox "$ROOT/busybox/sh"
 	add_libraries "$package/bin/busybox"
 	loader=$(readelf -lW "$package/bin/busybox" | sed -n 's/.*interpreter: \(.*\)\]/\1/p')
-	ln -s "/usr/lib/$TRIPLET/${loader##*/}" "$ROOT$loader"
+	ln -s "/$LIBRARIES/${loader##*/}" "$ROOT$loader"
 	printf '%s\n' root:x:0:0::/test:/bin/sh nobody:x:65534:65534::/:/bin/sh >"$ROOT/etc/passwd"
 	printf '%s\n' root:x:0: nogroup:x:65534: >"$ROOT/etc/group"
 }
@@ -112,6 +112,7 @@ add_init()
 # make_initramfs FILE
 make_initramfs()
 {
+	LIBRARIES=usr/lib/$("$TRIPLET-gcc" -print-multiarch)
 	mkdir -m 755 "$ROOT"
 	add_busybox
 	add_users_files

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Which tests there are, and where each is to run."""
 
+import platform
 import re
 import shlex
 from dataclasses import dataclass
@@ -14,7 +15,9 @@ GUESTS = sorted(path.stem for path in (SELFTESTS / 'qemu/guests').glob('*.sh'))
 USUAL_GUESTS = ['arm64', 'x86', 'x86-old']
 OTHER_GUESTS = ['arm64-debug', 'mips', 'x86-rt']
 # These short ones run in every guest that they name, so that each is built and booted.
-SMOKE_TESTS = ['cpu_type_test', 'foreign_test', 'imports_test']
+SMOKE_TESTS = ['counters_test', 'cpu_type_test', 'events_test', 'foreign_test', 'imports_test']
+# Host tests that boot too much for "make check".
+LONG_TESTS = ['registers_test']
 # "make check" also runs these under lockdep and KASAN.
 DEBUG_GUEST = 'arm64-debug'
 DEBUG_TESTS = ['instances_test', 'snapshot_test', 'stack_limits_test', 'stacks_test', 'stress_test']
@@ -57,24 +60,41 @@ def _named_guests(test: Path) -> list[str]:
     return guests
 
 
-def _boot_settings(test: Path, guest: str) -> list[tuple[str, ...]]:
+def _boot_lines(test: Path, key: str, guest: str) -> list[tuple[str, ...]]:
     runs = []
-    for line in _header(test, 'Boot'):
+    for line in _header(test, key):
         only = [word.removeprefix('GUEST=') for word in line if word.startswith('GUEST=')]
         _refuse_unknown(test.name, only, GUESTS)
         if not only or guest in only:
             runs.append(tuple(sorted(word for word in line if not word.startswith('GUEST='))))
-    return runs or [()]
+    return runs
+
+
+def _boot_settings(test: Path, guest: str, everything: bool) -> list[tuple[str, ...]]:
+    usual, extra = (_boot_lines(test, key, guest) for key in ('Boot', 'Extra-boot'))
+    if not usual and not extra:
+        return [()]
+    return usual + extra if everything else usual
 
 
 def _find_tests(names: list[str], slow: bool) -> list[Path]:
     patterns = ['*_test.c', '*_test.sh', 'host/*_test.c', 'host/*_test.sh', 'host/*_test.py']
     if slow:
         patterns.append('slow/*_test.sh')
-    tests = sorted(path for pattern in patterns for path in SELFTESTS.glob(pattern))
+    tests = sorted(path for pattern in patterns for path in SELFTESTS.glob(pattern)
+                   if slow or path.stem not in LONG_TESTS)
     wanted = [Path(name).stem.removesuffix('_test') + '_test' for name in names]
     _refuse_unknown('TESTS', wanted, [test.stem for test in tests])
     return [test for test in tests if not wanted or test.stem in wanted]
+
+
+def plan_for_this_machine(names: list[str]) -> dict[Path, bool]:
+    """Whether each test of the driver can do without a guest's special settings."""
+    machine = platform.machine()
+    guest = {'aarch64': 'arm64', 'x86_64': 'x86', 'i686': 'i386'}.get(machine, machine)
+    return {test: guest in (_named_guests(test) or [guest])
+            and () in _boot_settings(test, guest, True)
+            for test in _find_tests(names, False) if test.parent == SELFTESTS}
 
 
 def make_plan(names: list[str], asked: list[str],
@@ -97,7 +117,7 @@ def make_plan(names: list[str], asked: list[str],
             if test.parent != SELFTESTS:
                 host_runs.append(HostRun(test, None if place == HOST else place))
                 continue
-            for settings in _boot_settings(test, place):
+            for settings in _boot_settings(test, place, everything):
                 boots.setdefault((place, settings), []).append(test)
     # The longest jobs go first, so that no core idles at the end.
     return (sorted((Boot(*key, tests) for key, tests in boots.items()),

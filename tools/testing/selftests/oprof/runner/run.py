@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
-from plan import HOST, SELFTESTS, TOP, Boot, HostRun, PlanError, make_plan
+from plan import HOST, SELFTESTS, TOP, Boot, HostRun, PlanError, make_plan, plan_for_this_machine
 from verdict import FAILED, PASSED, SKIPPED, Case, allowed_skips, judge
 
 TRIPLET = subprocess.check_output(['gcc', '-dumpmachine'], text=True).strip()
@@ -159,27 +159,26 @@ def run_all(jobs: list[Boot | HostRun], verbose: bool) -> list[Result]:
     return everything
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument('--guests', default='', help='names of guests, and "host"')
-    parser.add_argument('--all', action='store_true', help='the slow tests and guests too')
-    parser.add_argument('tests', nargs='*')
-    args = parser.parse_args()
-    verbose = os.environ.get('V') == '1'
-    # What "make check" was given must not reach the tests' own calls of make.
-    for name in 'MAKEFLAGS', 'MAKELEVEL', 'MFLAGS', 'TESTS', 'GUESTS', 'V':
-        os.environ.pop(name, None)
+def run_here(programs: Path, names: list[str], verbose: bool) -> list[Result]:
+    """On the machine's own driver, one at a time. No list can say what it may skip."""
+    results = []
+    print('KTAP version 1', flush=True)
+    for number, (test, can_run) in enumerate(plan_for_this_machine(names).items(), 1):
+        result = Result(test.stem, [Case('all', SKIPPED, 'needs a guest')], '', 0)
+        if can_run:
+            command: list[str | Path] = [programs / test.stem] if test.suffix == '.c' else \
+                ['busybox', 'sh', programs / test.name]
+            with tempfile.TemporaryDirectory(prefix='oprof-test.') as scratch:
+                done = capture(command, cwd=scratch, PWD=scratch)
+            result = Result(test.stem, judge(done.output, done.status, ['*']), done.output,
+                            done.seconds)
+        print_result(number, result, verbose)
+        results.append(result)
+    print(f'1..{len(results)}')
+    return results
 
-    try:
-        boots, host_runs = make_plan(args.tests, args.guests.split(), args.all)
-        if not boots and not host_runs:
-            raise PlanError('none of those tests runs in those guests')
-        if host_runs:
-            build_for_host(host_runs)
-    except (PlanError, subprocess.CalledProcessError) as error:
-        sys.exit(f'make check: {error}')
 
-    results = run_all([*boots, *host_runs], verbose)
+def sum_up(results: list[Result]) -> int:
     for result in results:
         for case in result.cases:
             if case.outcome == FAILED:
@@ -188,6 +187,32 @@ def main() -> int:
     print(f'{totals[PASSED]} passed, {totals[FAILED]} failed'
           + (f', {totals[SKIPPED]} skipped' if totals[SKIPPED] else ''))
     return 1 if totals[FAILED] else 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument('--guests', default='', help='names of guests, and "host"')
+    parser.add_argument('--all', action='store_true', help='the slow tests and guests too')
+    parser.add_argument('--here', type=Path, help='run the tests built there on this machine')
+    parser.add_argument('tests', nargs='*')
+    args = parser.parse_args()
+    verbose = os.environ.get('V') == '1'
+    # What "make check" was given must not reach the tests' own calls of make.
+    for name in 'MAKEFLAGS', 'MAKELEVEL', 'MFLAGS', 'TESTS', 'GUESTS', 'V':
+        os.environ.pop(name, None)
+
+    try:
+        if args.here:
+            return sum_up(run_here(args.here, args.tests, verbose))
+        boots, host_runs = make_plan(args.tests, args.guests.split(), args.all)
+        if not boots and not host_runs:
+            raise PlanError('none of those tests runs in those guests')
+        if host_runs:
+            build_for_host(host_runs)
+    except (PlanError, subprocess.CalledProcessError) as error:
+        sys.exit(f'make check: {error}')
+
+    return sum_up(run_all([*boots, *host_runs], verbose))
 
 
 if __name__ == '__main__':
