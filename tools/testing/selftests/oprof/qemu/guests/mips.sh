@@ -9,6 +9,8 @@ KBUILD_ARGS=(ARCH=mips "CROSS_COMPILE=$TRIPLET-")
 KERNEL=(use_stock_kernel 4kc-malta)
 
 QEMU=(qemu-system-mipsel -M malta -cpu "${CPU:-34Kf}" -vga none)
+# The kernel times the CPU by this clock. See perfmon/patches/5-malta-clock.patch.
+[ "$PMU" = 0 ] || QEMU+=(-rtc clock=vm)
 VIRTIO_BUS=pci
 BOOT_ARGS="console=ttyS0 cryptomgr.notests"
 SMP=1
