@@ -18,7 +18,7 @@ FIRST_PERIOD, PERIOD_STEP = 1000 << 20, 1 << 20
 
 SCRIPT = '''
 cd /dev/oprofile
-[ ! -e /proc/sys/kernel/nmi_watchdog ] || echo 0 >/proc/sys/kernel/nmi_watchdog
+[ "$GUEST" = mips ] || echo 0 >/proc/sys/kernel/nmi_watchdog
 echo 1024 >buffer_size
 echo 16 >cpu_buffer_size
 while read -r spec; do
