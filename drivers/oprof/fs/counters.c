@@ -51,7 +51,8 @@ static void status_show(struct seq_file *m, const struct oprof_node *node)
 }
 
 #define NUMBER(field, min, max) \
-	OPROF_NUMBER_FILE(#field, counters[0].field, sizeof(struct oprof_request), min, max)
+	OPROF_NUMBER_FILE(#field, oprof_initial_settings.counters[0].field, \
+			  sizeof(struct oprof_request), min, max)
 
 const struct oprof_file oprof_counter_files[] = {
 	{ .name = "event", .show = event_show, .store = event_store },

@@ -171,8 +171,9 @@ int oprof_parse_number(const char *text, u64 min, u64 max, u64 *value, struct op
 
 static void *number_of(const struct oprof_node *node)
 {
-	return (void *)&node->session->settings + node->file->offset +
-	       node->index * node->file->stride;
+	size_t offset = node->file->initial - (const void *)&oprof_initial_settings;
+
+	return (void *)&node->session->settings + offset + node->index * node->file->stride;
 }
 
 void oprof_number_show(struct seq_file *m, const struct oprof_node *node)

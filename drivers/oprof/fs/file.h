@@ -38,7 +38,7 @@ struct oprof_node {
  * @any_text: an empty line will do
  * @public: reading it takes no privilege
  * @view: for a text file, what it makes of the store
- * @offset: for a number, where it is in &struct oprof_settings
+ * @initial: for a number, its place in &oprof_initial_settings
  * @size: its width
  * @stride: how far on that of the next counter is
  * @min: its least value
@@ -56,7 +56,7 @@ struct oprof_file {
 	union {
 		const struct oprof_view_type *view;
 		struct {
-			size_t offset;
+			const void *initial;
 			u16 size;
 			u16 stride;
 			u32 min;
@@ -65,12 +65,12 @@ struct oprof_file {
 	};
 };
 
-#define OPROF_NUMBER_FILE(file_name, member, step, least, greatest) {	\
+#define OPROF_NUMBER_FILE(file_name, variable, step, least, greatest) {	\
 	.name = file_name,						\
 	.show = oprof_number_show,					\
 	.store = oprof_number_store,					\
-	.offset = offsetof(struct oprof_settings, member),		\
-	.size = sizeof_field(struct oprof_settings, member),		\
+	.initial = &(variable),						\
+	.size = sizeof(variable),					\
 	.stride = step,							\
 	.min = least,							\
 	.max = greatest,						\

@@ -44,7 +44,8 @@ static int separate_store(const struct oprof_node *node, char *text, struct opro
 	return 0;
 }
 
-#define SETTING(name, member, max) OPROF_NUMBER_FILE(name, member, 0, 0, max)
+#define SETTING(name, member, max) \
+	OPROF_NUMBER_FILE(name, oprof_initial_settings.member, 0, 0, max)
 
 const struct oprof_file oprof_settings_files[] = {
 	SETTING("backtrace_depth", sampling.backtrace_depth, OPROF_DEPTH_MAX),

@@ -37,7 +37,7 @@ static int copy_rows(struct oprof_view *view, const struct oprof_store *store)
 			     NUMA_NO_NODE))
 		return -ENOMEM;
 
-	oprof_for_each_row(row, store) {
+	for (row = oprof_rows_first(store); row; row = oprof_table_next(&store->table, row)) {
 		for (pass = 0; pass < type->passes; pass++) {
 			memcpy(view->scratch_row, row, row->size);
 			if (type->project(view, copy, pass) &&

@@ -32,7 +32,7 @@ static struct oprof_session *allocate(void)
 	}
 	kref_init(&session->ref);
 	mutex_init(&session->lock);
-	oprof_settings_init(&session->settings);
+	session->settings = oprof_initial_settings;
 	oprof_worker_init(&session->worker, &session->store);
 	oprof_error_log_init(&session->log);
 	oprof_hotplug_attach(session);

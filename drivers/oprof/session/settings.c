@@ -4,16 +4,12 @@
 
 #include "session/settings.h"
 
-void oprof_settings_init(struct oprof_settings *settings)
-{
-	unsigned int i;
-
-	for (i = 0; i < OPROF_COUNTERS_MAX; i++)
-		settings->counters[i] = (struct oprof_request)OPROF_REQUEST_INIT;
-	settings->sampling.cpu_buffer_size = SZ_8K;
-	settings->buffer_size = SZ_512K;
-	settings->buffer_watershed = SZ_128K;
-}
+const struct oprof_settings oprof_initial_settings = {
+	.sampling.cpu_buffer_size = SZ_8K,
+	.buffer_size = SZ_512K,
+	.buffer_watershed = SZ_128K,
+	.counters = { [0 ... OPROF_COUNTERS_MAX - 1] = OPROF_REQUEST_INIT },
+};
 
 void oprof_settings_destroy(struct oprof_settings *settings)
 {

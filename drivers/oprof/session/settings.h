@@ -17,8 +17,8 @@ struct oprof_settings {
 	struct oprof_request counters[OPROF_COUNTERS_MAX];
 };
 
-/* @settings is zeroed. */
-void oprof_settings_init(struct oprof_settings *settings);
+extern const struct oprof_settings oprof_initial_settings;
+
 void oprof_settings_destroy(struct oprof_settings *settings);
 void oprof_settings_copy_sizes(struct oprof_settings *to, const struct oprof_settings *from);
 /* The caller destroys and frees the result, which may be NULL. */

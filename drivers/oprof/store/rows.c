@@ -28,7 +28,7 @@ int oprof_rows_resize(struct oprof_store *store, size_t limit)
 	if (size != store->table.size) {
 		if (oprof_table_init(&table, size, NUMA_NO_NODE))
 			return -ENOMEM;
-		oprof_for_each_row(row, store)
+		for (row = oprof_rows_first(store); row; row = oprof_table_next(&store->table, row))
 			oprof_table_add(&table, &row->key, row->frames, row->samples, row->weight,
 					OPROF_TABLE_START);
 		oprof_table_destroy(&store->table);
@@ -47,7 +47,7 @@ u64 oprof_rows_discard(struct oprof_store *store)
 
 	if (!store->table.rows)
 		return 0;
-	oprof_for_each_row(row, store)
+	for (row = oprof_rows_first(store); row; row = oprof_table_next(&store->table, row))
 		samples += row->samples;
 	oprof_table_clear(&store->table);
 	store->unread = OPROF_TABLE_START;

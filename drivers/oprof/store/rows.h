@@ -22,8 +22,10 @@ static inline struct oprof_row *oprof_next_row(const struct oprof_store *store, 
 	return row;
 }
 
-#define oprof_for_each_row(row, store) \
-	for (u32 passed = 0; ((row) = oprof_next_row(store, &passed));)
+static inline struct oprof_row *oprof_rows_first(const struct oprof_store *store)
+{
+	return oprof_table_row(&store->table, store->unread);
+}
 
 static inline u32 oprof_rows_used(const struct oprof_store *store)
 {
