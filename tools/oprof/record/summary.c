@@ -1,12 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "record/summary.h"
 #include "util/error.h"
+#include "util/file.h"
 
 static bool lists_cpus(const char *list)
 {
 	return list && strcmp(list, "none") != 0;
+}
+
+/* perf refuses a rate above its limit only to its own users. Ours are throttled. */
+static void explain_throttling(const struct profile_event *event)
+{
+	bool is_timer = event->source && !strcmp(event->source, "timer");
+	char *limit = read_text_at(AT_FDCWD, "/proc/sys/kernel/perf_event_max_sample_rate");
+
+	if (limit && !is_timer)
+		pr_warn("the kernel throttled %s %llu times: try a lower -F, or raise kernel.perf_event_max_sample_rate from %s",
+			event->name, event->throttled, limit);
+	else
+		pr_warn("the kernel throttled %s %llu times: try a lower -F", event->name,
+			event->throttled);
+	free(limit);
 }
 
 static void describe_event(const struct profile_event *event, bool quiet)
@@ -18,8 +36,7 @@ static void describe_event(const struct profile_event *event, bool quiet)
 	if (lists_cpus(event->silent))
 		pr_warn("%s counted but never interrupted on CPUs %s", event->name, event->silent);
 	if (event->throttled)
-		pr_warn("the kernel throttled %s %llu times: try a lower -F", event->name,
-			event->throttled);
+		explain_throttling(event);
 }
 
 void print_summary(const struct profile *profile, const char *path, bool quiet)

@@ -184,6 +184,16 @@ serves_the_sudo_user()
 	as_nobody show_recording oprof.data | grep -q '^stack'
 }
 
+names_the_rate_limit()
+{
+	trap lift_rate_limit EXIT
+	echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent
+	echo 100 >/proc/sys/kernel/perf_event_max_sample_rate
+	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+	exits 0 oprof record -e cycles -F 5000 -- burn 100
+	said 'raise kernel.perf_event_max_sample_rate from 100'
+}
+
 needs_root()
 {
 	exits 1 as_nobody oprof record -o /tmp/denied true
@@ -224,6 +234,9 @@ check_tool 'a signal is passed on to the command' passes_signals_on
 check_tool '-d ends the run and the command' stops_in_time
 check_tool 'a run that someone else stops is saved' survives_being_stopped
 check_tool 'under sudo the user owns the recording' serves_the_sudo_user
+case $GUEST in
+arm64*) check_tool "a rate above perf's limit is explained" names_the_rate_limit ;;
+esac
 check_tool 'without root it says what to do' needs_root
 check_tool 'CAP_PERFMON is enough once oprofilefs is mounted' needs_only_cap_perfmon
 check_tool 'it loads the module and mounts oprofilefs' loads_and_mounts
