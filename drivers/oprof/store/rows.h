@@ -13,15 +13,6 @@ void oprof_rows_add_when_full(struct oprof_store *store, const union oprof_key *
 			      const u64 *frames, u64 samples, u64 weight, u64 *stats);
 
 /* The reader takes rows from the start of the table. These see only the rest. */
-static inline struct oprof_row *oprof_next_row(const struct oprof_store *store, u32 *passed)
-{
-	struct oprof_row *row = oprof_table_row(&store->table, store->unread + *passed);
-
-	if (row)
-		*passed += row->size;
-	return row;
-}
-
 static inline struct oprof_row *oprof_rows_first(const struct oprof_store *store)
 {
 	return oprof_table_row(&store->table, store->unread);
