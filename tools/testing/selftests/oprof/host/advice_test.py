@@ -131,7 +131,8 @@ class Late(Case):
                   '# image\tname=[kernel]\tkind=kernel']
         write_text('stacks', 'stacks', header,
                    ['a;[tid:7/7];[cpu:0];f_[k];g_[k] 100000',
-                    *(f'[late];[tid:{n}/{n}];[cpu:{n}];[late] {late // 2}' for n in (0, 1))])
+                    *(f'[late];[tid:{n}/{n}];[cpu:{n}];[late]+[folded] {late // 2}'
+                      for n in (0, 1))])
         write_text('profile', 'profile', header,
                    ['100\tTIMER\ta\t[kernel]\tg+0x0\t100000\t7\t7\t0',
                     *(f'2\tTIMER\t[late]\t[late]\t[unknown]\t{late // 2}\t{n}\t{n}\t{n}'

@@ -29,7 +29,7 @@ release_with()
 run_tests()
 {
 	make -s -C "$1" check GUESTS=x86 TESTS="$2" JOBS=1 >log 2>&1 || true
-	tail -n 1 log | grep -E '^[1-9][0-9]* passed' || fail "$(tail -n 40 log)"
+	grep -E '^[1-9][0-9]* passed, ' log || fail "$(tail -n 40 log)"
 	sed -n 's/^# FAILED x86[^:]*: //p' log | tee failed
 }
 
