@@ -144,7 +144,7 @@ static void *map_slot(int fd, int flags, unsigned int slot, const char *head)
 TEST_F(image, code_in_shared_memory_is_anonymous_too)
 {
 	int growing = memfd_create("jit", 0);
-	char *codes[] = {
+	char *const codes[] = {
 		map_slot(-1, MAP_SHARED | MAP_ANONYMOUS, 1, NULL),
 		map_slot(growing, MAP_SHARED, 1, "code"),
 		map_slot(memfd_create("jit", 0), MAP_PRIVATE, 1, "code"),

@@ -73,6 +73,8 @@ TEST_F(path, page_names_code_whose_mapping_is_being_changed)
 TEST_F(path, deferred_is_for_new_files_and_only_from_nmi)
 {
 	struct profile *profile;
+	uint64_t deferred;
+	bool in_nmi;
 
 	set("backtrace_depth", "8");
 	start();
@@ -94,11 +96,10 @@ TEST_F(path, deferred_is_for_new_files_and_only_from_nmi)
 	}
 	EXPECT_EQ(0, samples_in(profile, .command = SELF, .image = "[unknown]"));
 	EXPECT_TRUE(statistics_add_up());
-	if (!strcmp(get_field("counters/0/status", "source"), "nmi")) {
-		EXPECT_GE(get_field_number(PATHS, "deferred"), NEW_FILES);
-	} else {
-		EXPECT_EQ(0, get_field_number(PATHS, "deferred"));
-	}
+	in_nmi = !strcmp(get_field("counters/0/status", "source"), "nmi");
+	deferred = get_field_number(PATHS, "deferred");
+	EXPECT_GE(deferred, in_nmi ? NEW_FILES : 0);
+	EXPECT_EQ(in_nmi, deferred > 0);
 }
 
 TEST_HARNESS_MAIN
