@@ -28,7 +28,7 @@ starts()
 {
 	echo "$1" >counters/0/event
 	echo 1 >enable
-	grep -F -- "$2" $SOURCES
+	grep -F -- "$2" "$SOURCES"
 }
 
 precise_as()

@@ -33,8 +33,8 @@ takes_the_root_and_then_its_own()
 	grep -Eq "^@[0-9]+ +running +0 +[1-9][0-9.]* MiB +[0-9]+ oprof +page-faults$" shown
 
 	burn 100 afterwards
-	kill $first
-	wait $first
+	kill "$first"
+	wait "$first"
 	has first 'comm == "afterwards"'
 	lacks first 'event != "TIMER"'
 	has second 'comm == "touch_pages"'
@@ -69,7 +69,7 @@ says_when_there_are_too_many()
 {
 	limit=/sys/module/oprof/parameters/max_instances
 	trap 'echo 64 >$limit' EXIT
-	echo 0 >$limit
+	echo 0 >"$limit"
 	echo 1 >"$FS/enable"
 	exits 1 oprof record -- touch ran
 	said max_instances

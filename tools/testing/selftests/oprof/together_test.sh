@@ -28,15 +28,15 @@ split()
 
 begin_system()
 {
-	oprof record -q -a -g -F $RATE -o system &
+	oprof record -q -a -g -F "$RATE" -o system &
 	recorder=$!
 	wait_until test -d system
 }
 
 end_system()
 {
-	kill $recorder
-	wait $recorder
+	kill "$recorder"
+	wait "$recorder"
 	oprof report -i system --sort self | split
 }
 
@@ -67,7 +67,7 @@ end_top()
 begin_echo()
 {
 	mkdir "$ECHO"
-	echo $RATE >"$ECHO/counters/0/frequency"
+	echo "$RATE" >"$ECHO/counters/0/frequency"
 	echo 1 >"$ECHO/enable"
 }
 
@@ -100,20 +100,20 @@ EOF
 
 record_command()
 {
-	oprof record -q -F $RATE -o command -- sh -c "$WORK; $1"
+	oprof record -q -F "$RATE" -o command -- sh -c "$WORK; $1"
 	oprof report -i command | split
 }
 
 alone()
 {
 	for user in system top echo; do
-		begin_$user
+		"begin_$user"
 		$WORK
-		end_$user >$user.alone
+		"end_$user" >"$user.alone"
 	done
 	record_command true >command.alone
 	for user in system top echo command; do
-		within 2 "$user alone" 75 "$(cat $user.alone)"
+		within 2 "$user alone" 75 "$(cat "$user.alone")"
 	done
 }
 
@@ -124,11 +124,11 @@ together()
 	begin_echo
 	record_command 'sh add_up >sums' >command.together
 	for user in top echo system; do
-		end_$user >$user.together
+		"end_$user" >"$user.together"
 	done
 
 	for user in system top echo command; do
-		within 2 "$user with the others" "$(cat $user.alone)" "$(cat $user.together)"
+		within 2 "$user with the others" "$(cat "$user.alone")" "$(cat "$user.together")"
 	done
 	[ "$GUEST" = arm64 ] && source=nmi || source=timer
 	equal 'the four sessions' "4 $source right" "$(uniq -c sums | xargs)"

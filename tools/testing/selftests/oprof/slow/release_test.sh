@@ -18,7 +18,7 @@ release_with()
 	local tree=$1 path
 
 	mkdir "$tree"
-	git -C "$OPROF_TOP" archive $RELEASE | tar -x -C "$tree"
+	git -C "$OPROF_TOP" archive "$RELEASE" | tar -x -C "$tree"
 	for path in "${@:2}"; do
 		rm -r "${tree:?}/$path"
 		cp -R "$OPROF_TOP/$path" "$tree/$path"
@@ -66,8 +66,8 @@ this_tool_on_the_old_driver()
 
 fixtures_are_unchanged()
 {
-	git -C "$OPROF_TOP" diff --exit-code --diff-filter=a $RELEASE -- \
-		$SELFTESTS/host/fixtures ':!*.expected' $SELFTESTS/host/events/version-1
+	git -C "$OPROF_TOP" diff --exit-code --diff-filter=a "$RELEASE" -- \
+		"$SELFTESTS/host/fixtures" ':!*.expected' "$SELFTESTS/host/events/version-1"
 }
 
 check "the release's tool and tests pass on this driver" old_tool_on_this_driver
