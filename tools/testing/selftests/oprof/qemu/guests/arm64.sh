@@ -6,7 +6,7 @@ PACKAGE_LIST=arm64
 DEBIAN_ARCH=arm64
 TRIPLET=aarch64-linux-gnu
 KBUILD_ARGS=(ARCH=arm64 "CROSS_COMPILE=$TRIPLET-")
-KERNEL=(use_grafted_kernel y 6.12 "$HERE"/configs/{base,arm64,6.12}.config)
+KERNEL=(use_grafted_kernel y 6.12 "$HERE"/configs/{base,arm64,bpftrace,6.12}.config)
 
 QEMU=(qemu-system-aarch64 -M "virt,gic-version=3" -cpu "${CPU:-cortex-a57}")
 VIRTIO_BUS=device
