@@ -23,6 +23,7 @@ SHARED=(
 	session/session:{instances,instances_lock,last_private,max_instances,nr_instances}
 	source/source:timer
 	store/symbol:max_symbols
+	store/unwind_tables:{max_unwind_mib,memory_in_use}
 )
 
 # Each line is a file, the file that it depends on, and how.

@@ -14,7 +14,16 @@ oprof-$(CONFIG_PERF_EVENTS) += source/counter.o source/create.o
 oprof-y += $(addprefix store/, backlog.o build_id.o event.o feed.o held.o inspect.o label.o \
 			       merge.o names.o rows.o store.o stream.o symbol.o)
 oprof-y += $(addprefix sample/, filter.o image.o layout.o mapping.o program_file.o sample.o \
-				sampler.o snapshot.o table.o unwind/backtrace.o unwind/kernel.o)
+				sampler.o snapshot.o table.o)
+oprof-y += $(addprefix sample/unwind/, backtrace.o frameless.o kernel.o machine.o)
 oprof-y += $(addprefix base/, error_log.o stats.o work.o)
+
+# Outside a kernel tree there is no Kconfig: this can be set on make's command line.
+ifdef KBUILD_EXTMOD
+CONFIG_OPROF_UNWIND_TABLES ?= y
+ccflags-$(CONFIG_OPROF_UNWIND_TABLES) += -DCONFIG_OPROF_UNWIND_TABLES=1
+endif
+oprof-$(CONFIG_OPROF_UNWIND_TABLES) += fs/unwind_tables.o store/unwind_tables.o \
+				       sample/unwind/check.o
 
 include $(dir $(lastword $(MAKEFILE_LIST)))Makefile.events

@@ -5,6 +5,7 @@
 #include "fs/file.h"
 #include "fs/summary.h"
 #include "fs/text.h"
+#include "fs/unwind_tables.h"
 #include "session/reader.h"
 #include "session/run.h"
 #include "source/cpu_events.h"
@@ -132,6 +133,7 @@ static void status_show(struct seq_file *m, const struct oprof_node *node)
 
 	mutex_lock(&session->store.lock);
 	seq_printf(m, "memory: %zu\n", oprof_store_memory(&session->store));
+	seq_printf(m, "unwind_memory: %zu\n", session->store.unwind_memory);
 	mutex_unlock(&session->store.lock);
 }
 
@@ -181,6 +183,9 @@ const struct oprof_file oprof_control_files[] = {
 	{ .name = "cpu_type", .show = cpu_type_show, .public = true },
 	{ .name = "pointer_size", .show = pointer_size_show, .public = true },
 	{ .name = "buffer", .fops = &oprof_buffer_fops },
+#ifdef CONFIG_OPROF_UNWIND_TABLES
+	{ .name = "unwind_tables", .fops = &oprof_unwind_tables_fops },
+#endif
 	{ .name = "summary", .fops = &oprof_view_fops, .view = &oprof_summary_view },
 	{ .name = "profile", .fops = &oprof_view_fops, .view = &oprof_profile_view },
 	{ .name = "stacks", .fops = &oprof_view_fops, .view = &oprof_stacks_view },

@@ -32,7 +32,7 @@ static int permit(const struct file *file, const struct oprof_file *kind, struct
 {
 	if (!kind->public && oprof_check_capability(why))
 		return -EPERM;
-	if (file->f_mode & FMODE_WRITE && !kind->store)
+	if (file->f_mode & FMODE_WRITE && !oprof_file_is_writable(kind))
 		return oprof_fail(why, -EACCES, "it can only be read");
 	if (file->f_mode & FMODE_READ && !kind->show && !kind->fops)
 		return oprof_fail(why, -EACCES, "it can only be written");

@@ -33,7 +33,7 @@ struct oprof_node {
  * @show: print it, under the session's lock
  * @store: take a write, trimmed and not empty, under the session's lock. On
  *	failure, change nothing and say why.
- * @fops: for a file that does its own reading instead
+ * @fops: for a file that does its own reading, and any writing, instead
  * @command: it can be written during a run, unlike a setting
  * @any_text: an empty line will do
  * @public: reading it takes no privilege
@@ -84,6 +84,11 @@ extern const struct oprof_file oprof_stat_file;
 
 /* For the files that have a show() or a store(). */
 extern const struct file_operations oprof_file_fops;
+
+static inline bool oprof_file_is_writable(const struct oprof_file *file)
+{
+	return file->store || (file->fops && file->fops->write);
+}
 
 static inline const struct oprof_node *oprof_node_of(const struct file *file)
 {

@@ -49,6 +49,9 @@ static int separate_store(const struct oprof_node *node, char *text, struct opro
 
 const struct oprof_file oprof_settings_files[] = {
 	SETTING("backtrace_depth", sampling.backtrace_depth, OPROF_DEPTH_MAX),
+#ifdef CONFIG_OPROF_UNWIND_TABLES
+	SETTING("unwind_depth", sampling.unwind_depth, OPROF_UNWIND_DEPTH_MAX),
+#endif
 	SETTING("user_stack_size", sampling.user_stack_size, OPROF_USER_STACK_MAX),
 	SETTING("cpu_buffer_size", sampling.cpu_buffer_size, SZ_4M),
 	SETTING("buffer_size", buffer_size, SZ_128M),

@@ -169,7 +169,7 @@ static void stacks_row(struct seq_file *m, const struct oprof_view *view,
 		       const struct oprof_row *row)
 {
 	const struct oprof_sample_key *key = &row->key.field;
-	unsigned int i = key->depth;
+	unsigned int i = oprof_row_depth(row);
 
 	if (view->nr_events > 1)
 		seq_printf(m, "%s;", view->events[key->event]->name);
@@ -190,7 +190,7 @@ static void stacks_row(struct seq_file *m, const struct oprof_view *view,
 
 static bool keep_leaf(const struct oprof_view *view, struct oprof_row *row, unsigned int pass)
 {
-	row->key.field.depth = 1;
+	oprof_key_set_depth(&row->key.field, 1);
 	row->key.field.flags &= ~(OPROF_SAMPLE_TRUNCATED | OPROF_SAMPLE_IDLE);
 	return true;
 }
@@ -201,7 +201,7 @@ static bool drop_kernel_offsets(const struct oprof_view *view, struct oprof_row 
 	unsigned int i;
 
 	row->key.field.flags &= ~OPROF_SAMPLE_IDLE;
-	for (i = 0; i < row->key.field.depth; i++)
+	for (i = 0; i < oprof_row_depth(row); i++)
 		if (oprof_frame_in_kernel(view->names, row->frames[i]))
 			row->frames[i] = oprof_frame_function(row->frames[i]);
 	return true;

@@ -118,7 +118,8 @@ struct dentry *oprof_make_directory(struct dentry *parent, const char *name,
 static bool make_file(struct dentry *directory, const char *name, const struct oprof_node *node)
 {
 	const struct oprof_file *file = node->file;
-	umode_t mode = (file->show || file->fops ? 0444 : 0) | (file->store ? 0200 : 0);
+	umode_t mode = (file->show || file->fops ? 0444 : 0) |
+		       (oprof_file_is_writable(file) ? 0200 : 0);
 
 	return make_entry(directory, name, S_IFREG | mode, node);
 }

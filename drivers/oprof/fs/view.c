@@ -63,7 +63,7 @@ static int index_rows(struct oprof_view *view)
 	for (row = oprof_table_first(&view->table); row;
 	     row = oprof_table_next(&view->table, row)) {
 		view->rows[view->nr_rows++] = row;
-		oprof_mark_frames(view->images, row->frames, row->key.field.depth);
+		oprof_mark_frames(view->images, row->frames, oprof_row_depth(row));
 	}
 	return 0;
 }
@@ -74,7 +74,7 @@ static void pin_symbols(const struct oprof_view *view, int change)
 
 	for (i = 0; i < view->nr_rows; i++)
 		oprof_names_pin_symbols(view->names, view->rows[i]->frames,
-					view->rows[i]->key.field.depth, change);
+					oprof_row_depth(view->rows[i]), change);
 }
 
 /* The items are the head, each row, and the end. */

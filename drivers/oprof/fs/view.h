@@ -26,7 +26,7 @@ struct oprof_view {
 	struct oprof_event *events[OPROF_EVENTS_MAX];
 	u64 stats[OPROF_NR_PUBLIC_STATS];
 	DECLARE_BITMAP(images, OPROF_IMAGES_MAX);
-	u64 scratch_row[OPROF_ROW_SIZE(OPROF_DEPTH_MAX) / sizeof(u64)];
+	u64 scratch_row[OPROF_ROW_SIZE(OPROF_UNWIND_DEPTH_MAX) / sizeof(u64)];
 };
 
 /**

@@ -51,6 +51,8 @@ struct oprof_origin {
  * @identity: what they compare
  * @id: its index
  * @kind: an &enum oprof_image_kind
+ * @has_been_matched: the store has looked for its unwind table
+ * @unwind: that table, or NULL
  * @ns_pid: for anonymous memory, the pid that its process knows itself by
  * @cookie: never reused, unlike @id
  * @pending: on the list for the worker
@@ -61,7 +63,9 @@ struct oprof_image {
 	struct oprof_image_identity identity;
 	u16 id;
 	u8 kind;
+	bool has_been_matched;
 	u32 ns_pid;
+	const struct oprof_unwind_table *unwind;
 	u64 cookie;
 	struct llist_node pending;
 	struct oprof_origin origin;
@@ -71,6 +75,7 @@ struct oprof_image {
  * struct oprof_images - the images of one session
  * @lock: for changing the rest; samplers take it in hard interrupts
  * @bell: rung when an image is pending
+ * @have_tables: the session has unwind tables
  * @grown: an image has been added since oprof_images_crowded() last said yes
  * @pending: those that have yet to be labelled
  * @allocated: by id
@@ -80,6 +85,7 @@ struct oprof_image {
 struct oprof_images {
 	raw_spinlock_t lock;
 	struct oprof_bell *bell;
+	bool have_tables;
 	bool grown;
 	struct llist_head pending;
 	DECLARE_BITMAP(allocated, OPROF_IMAGES_MAX);
@@ -114,6 +120,16 @@ static inline bool oprof_same_identity(const struct oprof_image_identity *a,
 	       a->generation == b->generation && a->size == b->size &&
 	       a->mtime_sec == b->mtime_sec && a->ctime_sec == b->ctime_sec &&
 	       a->mtime_nsec == b->mtime_nsec && a->ctime_nsec == b->ctime_nsec;
+}
+
+/* Samplers may go on using the table that it had, until they are told to forget. */
+static inline void oprof_image_set_table(struct oprof_image *image,
+					 const struct oprof_unwind_table *table)
+{
+	/* Pairs with the dependent loads through it in the walker. */
+	smp_store_release(&image->unwind, table);
+	/* Pairs with the acquire in oprof_task_guide(). */
+	smp_store_release(&image->has_been_matched, true);
 }
 
 int oprof_image_find(const struct oprof_images *images,

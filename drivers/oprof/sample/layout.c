@@ -9,6 +9,7 @@
 struct search {
 	struct oprof_lookup *lookup;
 	struct oprof_mappings_record *list;
+	unsigned long address_mask;
 	unsigned int visits;
 	struct oprof_range recent[RECENT];
 };
@@ -61,7 +62,7 @@ int oprof_layout_list_all(struct oprof_lookup *lookup, struct oprof_mappings_rec
 
 static int consider(struct search *search, unsigned long word)
 {
-	unsigned long address = oprof_arch_return_address(word);
+	unsigned long address = word & search->address_mask;
 	unsigned int i;
 
 	for (i = 0; i < RECENT; i++)
@@ -86,9 +87,9 @@ static int consider_all(struct search *search, const void *words, size_t size, u
 int oprof_layout_list_used(struct oprof_lookup *lookup, struct oprof_mappings_record *list,
 			   struct pt_regs *regs, unsigned long size)
 {
-	unsigned int width = oprof_arch_frame_word(regs) ?: sizeof(long);
+	unsigned int width = oprof_arch_machine(regs)->word;
 	unsigned long at = user_stack_pointer(regs), end = at + size, part;
-	struct search search = { lookup, list };
+	struct search search = { lookup, list, oprof_arch_address_mask(regs) };
 	u8 window[WINDOW_SIZE] __aligned(8);
 	int err;
 

@@ -17,6 +17,7 @@
 
 #include "base/compat.h"
 #include "base/stats.h"
+#include "sample/unwind/step.h"
 
 #define OPROF_SPACES		16
 #define OPROF_SPACE_RANGES	8
@@ -29,13 +30,6 @@ struct oprof_task_id {
 	u64 start_time;
 	u64 exec_id;
 	pid_t pid;
-};
-
-/* An address in the range, plus @bias, is its frame. */
-struct oprof_range {
-	unsigned long start;
-	unsigned long size;
-	u64 bias;
 };
 
 /* What is known of a thread's mappings, as of the mm's sequence number @seq. */

@@ -32,6 +32,13 @@ static __always_inline void commit(struct oprof_sampler *sampler, struct oprof_b
 		commit_past_limit(sampler, batch, sample);
 }
 
+static __always_inline void mark_cut(struct oprof_batch *batch, struct oprof_sample *sample,
+				     enum oprof_stat cause)
+{
+	sample->key.field.flags |= OPROF_SAMPLE_TRUNCATED;
+	batch->stats[cause]++;
+}
+
 /* End @sample with a user frame that has no name, and count the @cause. */
 static void add_unknown(const struct oprof_sampler *sampler, struct oprof_batch *batch,
 			struct oprof_sample *sample, enum oprof_stat cause)
@@ -42,7 +49,7 @@ static void add_unknown(const struct oprof_sampler *sampler, struct oprof_batch 
 		batch->stats[cause]++;
 	sample->frames[key->depth++] = OPROF_FRAME_UNKNOWN;
 	if (sampler->sampling.backtrace_depth)
-		key->flags |= OPROF_SAMPLE_TRUNCATED;
+		mark_cut(batch, sample, OPROF_STAT_CUT_STACK);
 }
 
 static enum oprof_stat cause_of(int err)
@@ -57,39 +64,62 @@ static enum oprof_stat cause_of(int err)
 	}
 }
 
+/* Return as add_user_callers() does. */
+static noinline int take_snapshot(struct oprof_sampler *sampler, struct oprof_context *context,
+				  struct oprof_lookup *lookup, struct pt_regs *regs)
+{
+	int err = oprof_snapshot_take(sampler, lookup, &context->sample, regs);
+
+	if (!err || err == -EAGAIN)
+		return err ?: 1;
+	context->batch->stats[OPROF_STAT_RING_FULL] += err == -ENOBUFS;
+	mark_cut(context->batch, &context->sample, OPROF_STAT_CUT_NO_TABLE);
+	return 0;
+}
+
 /* Return 0, 1 if the sample has left as a snapshot, or -EAGAIN. */
 static __always_inline int add_user_callers(struct oprof_sampler *sampler,
 					    struct oprof_context *context,
-					    struct oprof_lookup *lookup,
-					    struct oprof_sample *sample, struct pt_regs *regs)
+					    struct oprof_lookup *lookup, struct pt_regs *regs,
+					    const struct oprof_range *range)
 {
-	int err = -EBUSY;
+	static const u8 causes[] = {
+		[OPROF_WALK_TOO_DEEP]	= OPROF_STAT_CUT_DEPTH,
+		[OPROF_WALK_NO_TABLE]	= OPROF_STAT_CUT_NO_TABLE,
+		[OPROF_WALK_NO_RULE]	= OPROF_STAT_CUT_NO_RULE,
+		[OPROF_WALK_BAD_STACK]	= OPROF_STAT_CUT_STACK,
+	};
+	struct oprof_sample *sample = &context->sample;
+	unsigned int depth = sample->key.field.depth;
+	enum oprof_walk_end end;
 
-	if (regs && sampler->snapshots) {
-		err = oprof_snapshot_take(sampler, lookup, sample, regs);
-		if (!err)
-			return 1;
-		context->batch->stats[OPROF_STAT_RING_FULL] += err == -ENOBUFS;
-	} else if (regs) {
-		err = oprof_backtrace_user(context, lookup, sample, regs,
-					   sampler->sampling.backtrace_depth);
+	if (!regs)
+		end = OPROF_WALK_BAD_STACK;
+	else if (sampler->snapshots && !oprof_sampler_has_tables(sampler))
+		end = OPROF_WALK_NO_TABLE;
+	else
+		end = oprof_backtrace_user(sampler, context, lookup, regs, range);
+
+	if (likely(end == OPROF_WALK_WHOLE))
+		return 0;
+	if (end == OPROF_WALK_NOT_NOW)
+		return -EAGAIN;
+	if (end == OPROF_WALK_NO_TABLE && sampler->snapshots) {
+		oprof_key_set_depth(&sample->key.field, depth);
+		return take_snapshot(sampler, context, lookup, regs);
 	}
-
-	if (err == -EAGAIN)
-		return err;
-	if (err)
-		sample->key.field.flags |= OPROF_SAMPLE_TRUNCATED;
+	mark_cut(context->batch, sample, causes[end]);
 	return 0;
 }
 
 /*
- * Add the user frames from @pc up, and commit @sample. Without @regs there is no
- * going beyond @pc. Return false, with @sample as it was, if NMI cannot do it.
+ * Add the user frames from @pc up, and commit @context's sample. Without @regs there is
+ * no going beyond @pc. Return false, with the sample as it was, if NMI cannot do it.
  */
 static __always_inline bool finish(struct oprof_sampler *sampler, struct oprof_context *context,
-				   struct oprof_sample *sample, unsigned long pc,
-				   struct pt_regs *regs, bool may_lock)
+				   unsigned long pc, struct pt_regs *regs, bool may_lock)
 {
+	struct oprof_sample *sample = &context->sample;
 	struct oprof_sample_key *key = &sample->key.field;
 	struct oprof_batch *batch = context->batch;
 	unsigned int kernel_depth = key->depth;
@@ -102,7 +132,7 @@ static __always_inline bool finish(struct oprof_sampler *sampler, struct oprof_c
 	if (!IS_ERR(range)) {
 		sample->frames[key->depth++] = pc + range->bias;
 		if (sampler->sampling.backtrace_depth)
-			ret = add_user_callers(sampler, context, &lookup, sample, regs);
+			ret = add_user_callers(sampler, context, &lookup, regs, range);
 	} else if (PTR_ERR(range) == -EAGAIN) {
 		ret = -EAGAIN;
 	} else {
@@ -111,7 +141,7 @@ static __always_inline bool finish(struct oprof_sampler *sampler, struct oprof_c
 	oprof_lookup_end(&lookup);
 
 	if (ret < 0) {
-		key->depth = kernel_depth;
+		oprof_key_set_depth(key, kernel_depth);
 		return false;
 	}
 	/* A snapshot is counted when the worker finds it, so that a reset sees all or nothing. */
@@ -139,9 +169,9 @@ static noinline void defer(struct oprof_sampler *sampler, struct oprof_sample *s
 	deferred->task = oprof_current_id();
 	deferred->pc = instruction_pointer(regs);
 	deferred->sp = user_stack_pointer(regs);
-	deferred->sample.key = sample->key;
-	deferred->sample.weight = sample->weight;
-	memcpy(deferred->sample.frames, sample->frames, sample->key.field.depth * sizeof(u64));
+	deferred->key = sample->key;
+	deferred->weight = sample->weight;
+	memcpy(deferred->frames, sample->frames, sample->key.field.depth * sizeof(u64));
 	WRITE_ONCE(sampler->deferred_head, head + 1);
 
 	/* It is counted in the batch that it ends up in. */
@@ -160,6 +190,7 @@ void oprof_sample_finish_deferred(struct oprof_sampler *sampler)
 	unsigned int head = READ_ONCE(sampler->deferred_head);
 	struct oprof_batch *batch = sampler->irq.batch;
 	struct pt_regs *regs = task_pt_regs(current);
+	struct oprof_sample *sample = &sampler->irq.sample;
 	struct oprof_deferred *deferred;
 	unsigned int tail;
 
@@ -169,15 +200,19 @@ void oprof_sample_finish_deferred(struct oprof_sampler *sampler)
 		deferred = &sampler->deferred[tail % OPROF_DEFERRED_MAX];
 		batch->stats[OPROF_STAT_RECEIVED]++;
 		batch->stats[OPROF_STAT_PATH_DEFERRED]++;
+		sample->key = deferred->key;
+		sample->weight = deferred->weight;
+		memcpy(sample->frames, deferred->frames, sample->key.field.depth * sizeof(u64));
 
 		if (oprof_is_current(&deferred->task)) {
-			/* If it has called or returned since, its stack is another. */
-			finish(sampler, &sampler->irq, &deferred->sample, deferred->pc,
-			       user_stack_pointer(regs) == deferred->sp ? regs : NULL, true);
+			/* Once it has run on, its registers are no longer the sample's. */
+			bool same = user_stack_pointer(regs) == deferred->sp &&
+				    instruction_pointer(regs) == deferred->pc;
+
+			finish(sampler, &sampler->irq, deferred->pc, same ? regs : NULL, true);
 		} else {
-			add_unknown(sampler, batch, &deferred->sample,
-				    OPROF_STAT_UNRESOLVED_TASK_GONE);
-			commit(sampler, batch, &deferred->sample);
+			add_unknown(sampler, batch, sample, OPROF_STAT_UNRESOLVED_TASK_GONE);
+			commit(sampler, batch, sample);
 		}
 	}
 	barrier();
@@ -209,8 +244,9 @@ static struct pt_regs *add_kernel_frames(struct oprof_context *context,
 	user_regs = entry_regs();
 	/* Callers after a gap would look like the callers of the last frame found. */
 	if (!oprof_backtrace_kernel(context, sample, regs, depth) ||
-	    (user_regs && key->depth == depth)) {
-		key->flags |= OPROF_SAMPLE_TRUNCATED;
+	    (user_regs && (key->depth == depth || oprof_arch_in_entry_code(regs)))) {
+		mark_cut(context->batch, sample,
+			 key->depth == depth ? OPROF_STAT_CUT_DEPTH : OPROF_STAT_CUT_KERNEL);
 		return NULL;
 	}
 	return user_regs;
@@ -221,7 +257,8 @@ static __always_inline struct pt_regs *admit(const struct oprof_inlet *inlet,
 					     struct oprof_batch *batch, struct pt_regs *regs)
 {
 	/* Skid carried a user-mode event into the kernel: charge it to the way in. */
-	if (unlikely(!user_mode(regs) && !inlet->wanted[false]) && inlet->skids && entry_regs())
+	if (unlikely(!user_mode(regs) && !inlet->wanted[false]) && inlet->skids && entry_regs() &&
+	    !oprof_arch_in_entry_code(regs))
 		regs = task_pt_regs(current);
 
 	if (!inlet->wanted[!!user_mode(regs)])
@@ -280,7 +317,7 @@ void oprof_sample_take(const struct oprof_inlet *inlet, struct pt_regs *regs, u6
 
 	if (!regs)
 		commit(sampler, batch, sample);
-	else if (!finish(sampler, context, sample, instruction_pointer(regs), regs,
+	else if (!finish(sampler, context, instruction_pointer(regs), regs,
 			 !in_nmi() && !inlet->in_scheduler))
 		defer(sampler, sample, regs);
 }

@@ -21,6 +21,15 @@ void oprof_batch_clear(struct oprof_batch *batch)
 	memset(&batch->verdicts, 0, sizeof(batch->verdicts));
 }
 
+/* Safe against an NMI that is using them, as it leaves each rule whole. */
+static void forget_steps(struct oprof_steps *steps)
+{
+	unsigned int i;
+
+	for (i = 0; steps && i < ARRAY_SIZE(steps->by_hash); i++)
+		WRITE_ONCE(steps->by_hash[i].frame, 0);
+}
+
 /* Context: Hard IRQ, or no sample can be under way. */
 static void forget_images(void *info)
 {
@@ -31,18 +40,26 @@ static void forget_images(void *info)
 		oprof_space_invalidate(&sampler->nmi.spaces[i]);
 		oprof_space_invalidate(&sampler->irq.spaces[i]);
 	}
+	forget_steps(sampler->nmi.steps);
+	forget_steps(sampler->irq.steps);
 	if (sampler->snapshots)
 		oprof_space_invalidate(&sampler->snapshots->described);
+}
+
+static size_t table_size(const struct oprof_sampling *sampling)
+{
+	size_t least = 4 * OPROF_ROW_SIZE(max(sampling->backtrace_depth, 1U));
+
+	if (sampling->backtrace_depth)
+		least = max(least, OPROF_ROW_SIZE(sampling->unwind_depth));
+	/* One batch fills while the worker has the other, so each is half. */
+	return max(sampling->cpu_buffer_size / 2 * OPROF_ROW_SIZE(1), OPROF_TABLE_START + least);
 }
 
 /* It takes no snapshots until the caller gives it a place for them. */
 struct oprof_sampler *oprof_sampler_create(unsigned int cpu, const struct oprof_sampling *sampling,
 					   struct oprof_images *images, struct oprof_bell *flush)
 {
-	size_t longest_row = OPROF_ROW_SIZE(max(sampling->backtrace_depth, 1U));
-	/* One batch fills while the worker has the other, so each is half. */
-	size_t size = max(sampling->cpu_buffer_size / 2 * OPROF_ROW_SIZE(1),
-			  OPROF_TABLE_START + 4 * longest_row);
 	int node = cpu_to_node(cpu);
 	struct oprof_sampler *sampler;
 	unsigned int i;
@@ -51,11 +68,15 @@ struct oprof_sampler *oprof_sampler_create(unsigned int cpu, const struct oprof_
 	if (!sampler)
 		return NULL;
 	for (i = 0; i < ARRAY_SIZE(sampler->batches); i++) {
-		if (oprof_table_init(&sampler->batches[i].table, size, node)) {
-			oprof_sampler_destroy(sampler);
-			return NULL;
-		}
+		if (oprof_table_init(&sampler->batches[i].table, table_size(sampling), node))
+			goto fail;
 		oprof_batch_clear(&sampler->batches[i]);
+	}
+	if (sampling->backtrace_depth) {
+		sampler->nmi.steps = kvmalloc_node(sizeof(*sampler->nmi.steps), GFP_KERNEL, node);
+		sampler->irq.steps = kvmalloc_node(sizeof(*sampler->irq.steps), GFP_KERNEL, node);
+		if (!sampler->nmi.steps || !sampler->irq.steps)
+			goto fail;
 	}
 
 	sampler->cpu = cpu;
@@ -68,6 +89,10 @@ struct oprof_sampler *oprof_sampler_create(unsigned int cpu, const struct oprof_
 	sampler->finish = IRQ_WORK_INIT_HARD(finish);
 	forget_images(sampler);
 	return sampler;
+
+fail:
+	oprof_sampler_destroy(sampler);
+	return NULL;
 }
 
 /* With its sources gone, wait for the last samples to be finished. */
@@ -82,12 +107,14 @@ void oprof_sampler_destroy(struct oprof_sampler *sampler)
 
 	for (i = 0; i < ARRAY_SIZE(sampler->batches); i++)
 		oprof_table_destroy(&sampler->batches[i].table);
+	kvfree(sampler->nmi.steps);
+	kvfree(sampler->irq.steps);
 	kvfree(sampler);
 }
 
 size_t oprof_sampler_memory(const struct oprof_sampler *sampler)
 {
-	return sizeof(*sampler) +
+	return sizeof(*sampler) + (sampler->nmi.steps ? 2 * sizeof(struct oprof_steps) : 0) +
 	       ARRAY_SIZE(sampler->batches) * oprof_table_memory(&sampler->spare->table);
 }
 
@@ -136,7 +163,7 @@ struct oprof_batch *oprof_sampler_collect(struct oprof_sampler *sampler,
 	return exchange.batch;
 }
 
-/* After this, it adds no other sample to an image that was hidden before. */
+/* After this, it uses no image that was hidden before, and no table that was unset. */
 void oprof_sampler_forget_images(struct oprof_sampler *sampler)
 {
 	between_samples(sampler, forget_images, sampler);

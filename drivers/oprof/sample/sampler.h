@@ -18,18 +18,19 @@
 #include "base/stats.h"
 #include "base/work.h"
 #include "sample/filter.h"
+#include "sample/image.h"
 #include "sample/mapping.h"
 #include "sample/table.h"
 #include "sample/unwind/arch.h"
 
 #define OPROF_DEFERRED_MAX	8
-#define OPROF_WINDOW_SIZE	256
 
 struct oprof_snapshots;
 
 /* The settings that samplers go by. Documentation/oprof/oprofilefs.rst has their meanings. */
 struct oprof_sampling {
 	u32 backtrace_depth;
+	u32 unwind_depth;
 	u32 user_stack_size;
 	u32 cpu_buffer_size;
 	u8 separate;	/* OPROF_SAMPLE_THREAD, OPROF_SAMPLE_CPU */
@@ -56,7 +57,7 @@ struct oprof_batch {
 struct oprof_sample {
 	union oprof_key key;
 	u64 weight;
-	u64 frames[OPROF_DEPTH_MAX];
+	u64 frames[OPROF_UNWIND_DEPTH_MAX];
 };
 
 /* A sample from NMI whose user frames need a context that can take a lock. */
@@ -64,17 +65,29 @@ struct oprof_deferred {
 	struct oprof_task_id task;
 	unsigned long pc;
 	unsigned long sp;
-	struct oprof_sample sample;
+	union oprof_key key;
+	u64 weight;
+	u64 frames[OPROF_DEPTH_MAX];
+};
+
+/* The current task, as the walker sees it. */
+struct oprof_task {
+	struct oprof_lookup *lookup;
+	struct pt_regs *regs;
+	bool by_tables;
+	bool can_snapshot;
+	struct oprof_stack_reader reader;
 };
 
 struct oprof_context {
 	struct oprof_batch *batch;
 	struct oprof_space spaces[OPROF_SPACES];
-	struct oprof_sample sample;
+	struct oprof_steps *steps;	/* NULL unless it takes stacks */
 	union {
 		unsigned long trace[OPROF_TRACE_SIZE];
-		u8 window[OPROF_WINDOW_SIZE];
+		struct oprof_task task;
 	};
+	struct oprof_sample sample;
 };
 
 struct oprof_sampler {
@@ -96,6 +109,12 @@ struct oprof_sampler {
 	struct oprof_batch *spare;
 	struct oprof_batch batches[3];
 };
+
+static inline bool oprof_sampler_has_tables(const struct oprof_sampler *sampler)
+{
+	return IS_ENABLED(CONFIG_OPROF_UNWIND_TABLES) && sampler->sampling.unwind_depth &&
+	       READ_ONCE(sampler->images->have_tables);
+}
 
 /* These need the store's lock. */
 struct oprof_sampler *oprof_sampler_create(unsigned int cpu, const struct oprof_sampling *sampling,

@@ -6,6 +6,7 @@
 #include "sample/table.h"
 
 static_assert(sizeof(union oprof_key) == sizeof(struct oprof_sample_key));
+static_assert(!(OPROF_SAMPLE_CPU >> OPROF_DEPTH_SHIFT));
 
 static size_t buckets_size(const struct oprof_table *table)
 {
@@ -63,8 +64,7 @@ void oprof_table_drop_before(struct oprof_table *table, u32 offset)
 	table->used += kept;
 
 	for (row = oprof_table_first(table); row; row = oprof_table_next(table, row)) {
-		bucket = oprof_table_bucket(table, &row->key, row->frames,
-					    row->key.field.depth);
+		bucket = oprof_table_bucket(table, &row->key, row->frames, oprof_row_depth(row));
 		row->next = *bucket;
 		*bucket = (void *)row - table->rows;
 	}
@@ -85,6 +85,6 @@ void oprof_table_drop_before(struct oprof_table *table, u32 offset)
 bool oprof_table_add(struct oprof_table *table, const union oprof_key *key,
 		     const u64 *frames, u64 samples, u64 weight, u32 from)
 {
-	return __oprof_table_add(table, key, frames, key->field.depth, samples,
+	return __oprof_table_add(table, key, frames, oprof_key_depth(&key->field), samples,
 				 weight, from);
 }

@@ -24,6 +24,20 @@ union oprof_key {
 	u64 word[4];
 };
 
+/* A row can be deeper than a record. The rest of its depth is in the flags' spare bits. */
+#define OPROF_DEPTH_SHIFT	5
+
+static __always_inline unsigned int oprof_key_depth(const struct oprof_sample_key *key)
+{
+	return key->depth | key->flags >> OPROF_DEPTH_SHIFT << 8;
+}
+
+static __always_inline void oprof_key_set_depth(struct oprof_sample_key *key, unsigned int depth)
+{
+	key->depth = depth;
+	key->flags = key->flags % BIT(OPROF_DEPTH_SHIFT) | depth >> 8 << OPROF_DEPTH_SHIFT;
+}
+
 struct oprof_row {
 	u32 next;
 	u32 size;
@@ -34,6 +48,11 @@ struct oprof_row {
 };
 
 #define OPROF_ROW_SIZE(depth)	(sizeof(struct oprof_row) + (depth) * sizeof(u64))
+
+static __always_inline unsigned int oprof_row_depth(const struct oprof_row *row)
+{
+	return oprof_key_depth(&row->key.field);
+}
 
 /* Offset 0 ends a chain, so no row lives there. */
 #define OPROF_TABLE_START	8

@@ -4,6 +4,7 @@
 #include "session/reader.h"
 #include "session/run.h"
 #include "store/stream.h"
+#include "store/unwind_tables.h"
 
 int oprof_reader_attach(struct oprof_session *session, struct oprof_reader *reader,
 			struct oprof_why *why)
@@ -36,6 +37,7 @@ void oprof_reader_detach(struct oprof_session *session)
 	/* The end of its profile must not become the start of the next user's. */
 	if (reader->saved)
 		oprof_store_reset(&session->store, false);
+	oprof_unwind_tables_drop(&session->store, true);
 	mutex_unlock(&session->store.lock);
 
 	/* Any run since they were saved was ours, too. */
@@ -71,4 +73,8 @@ void oprof_reader_give_back(struct oprof_session *session)
 	oprof_settings_destroy(reader->saved);
 	kfree(reader->saved);
 	reader->saved = NULL;
+
+	mutex_lock(&session->store.lock);
+	oprof_unwind_tables_drop(&session->store, true);
+	mutex_unlock(&session->store.lock);
 }

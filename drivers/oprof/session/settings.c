@@ -5,6 +5,7 @@
 #include "session/settings.h"
 
 const struct oprof_settings oprof_initial_settings = {
+	.sampling.unwind_depth = OPROF_UNWIND_DEPTH_MAX,
 	.sampling.cpu_buffer_size = SZ_8K,
 	.buffer_size = SZ_512K,
 	.buffer_watershed = SZ_128K,

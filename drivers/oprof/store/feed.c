@@ -49,7 +49,7 @@ void oprof_feeds_stop(struct oprof_store *store)
 	cpumask_clear(&store->sampling);
 }
 
-/* After this, no CPU adds another sample to an image that was hidden before. */
+/* After this, no CPU uses an image that was hidden before, or a table that was unset. */
 void oprof_feeds_forget_images(struct oprof_store *store)
 {
 	unsigned int cpu;

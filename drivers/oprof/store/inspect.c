@@ -11,6 +11,7 @@
 #include "store/feed.h"
 #include "store/held.h"
 #include "store/inspect.h"
+#include "store/unwind_tables.h"
 
 #define LOCK_TRIES	100
 
@@ -119,6 +120,7 @@ static void inspect(struct oprof_store *store, struct oprof_image *image)
 
 	if (name) {
 		oprof_label_publish(labels, image->id, name);
+		oprof_unwind_tables_match(store, image);
 	} else {
 		oprof_label_abandon(labels, image->id);
 		/* It is still mapped, so the CPUs' caches would hold on to the failure. */

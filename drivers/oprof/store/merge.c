@@ -61,7 +61,7 @@ static void mark_names(struct oprof_store *store)
 	struct oprof_row *row;
 
 	for (row = oprof_rows_first(store); row; row = oprof_table_next(&store->table, row))
-		oprof_names_mark(store->names, row->frames, row->key.field.depth);
+		oprof_names_mark(store->names, row->frames, oprof_row_depth(row));
 	oprof_backlogs_mark_names(store);
 }
 

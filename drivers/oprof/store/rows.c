@@ -99,24 +99,62 @@ void oprof_rows_add_when_full(struct oprof_store *store, const union oprof_key *
 	}
 }
 
+/* A samples record has the innermost frames, and one that goes before it has the rest. */
+static size_t emit_deep_row(const struct oprof_row *row, void *to)
+{
+	unsigned int count = oprof_row_depth(row) - OPROF_DEPTH_MAX;
+	struct oprof_callers_record *callers = to;
+	struct oprof_samples_record *samples = to + struct_size(callers, frames, count);
+
+	*callers = (struct oprof_callers_record) {
+		.record = { OPROF_RECORD_CALLERS, (void *)samples - to },
+		.flags = row->key.field.flags & OPROF_SAMPLE_TRUNCATED,
+		.count = count,
+	};
+	memcpy(callers->frames, row->frames + OPROF_DEPTH_MAX, count * sizeof(u64));
+
+	*samples = (struct oprof_samples_record) {
+		.record = { OPROF_RECORD_SAMPLES, OPROF_ROW_SIZE(OPROF_DEPTH_MAX) },
+		.samples = row->samples,
+		.weight = row->weight,
+		.key = row->key.field,
+	};
+	oprof_key_set_depth(&samples->key, OPROF_DEPTH_MAX);
+	samples->key.flags |= OPROF_SAMPLE_TRUNCATED;
+	memcpy(samples->frames, row->frames, OPROF_DEPTH_MAX * sizeof(u64));
+	return callers->record.size + samples->record.size;
+}
+
+/* Take the next row if it is deep; or else those up to one that is, or to @wanted bytes. */
+static size_t emit_some(struct oprof_store *store, void *to, size_t wanted)
+{
+	void *start = oprof_rows_first(store), *end = start;
+	void *enough = start + min_t(size_t, wanted, oprof_rows_used(store));
+	struct oprof_record *record = start;
+
+	if (record->size > OPROF_ROW_SIZE(OPROF_DEPTH_MAX)) {
+		store->unread += record->size;
+		return emit_deep_row(start, to);
+	}
+	/* This spoils their links, which no search follows from a row that is taken. */
+	do {
+		record->type = OPROF_RECORD_SAMPLES;
+		end += record->size;
+		record = end;
+	} while (end < enough && record->size <= OPROF_ROW_SIZE(OPROF_DEPTH_MAX));
+	memcpy(to, start, end - start);
+	store->unread += end - start;
+	return end - start;
+}
+
 /* Take whole rows, until they come to @wanted bytes. */
 size_t oprof_rows_emit(struct oprof_store *store, void *to, size_t wanted)
 {
-	void *start = store->table.rows + store->unread, *end = start;
-	void *enough = start + min_t(size_t, wanted, oprof_rows_used(store));
-	struct oprof_record *record;
+	size_t taken = 0;
 
-	if (enough == start)
-		return 0;
-	/* This spoils their links, which no search follows from a row that is taken. */
-	while (end < enough) {
-		record = end;
-		record->type = OPROF_RECORD_SAMPLES;
-		end += record->size;
-	}
-	memcpy(to, start, end - start);
-	store->unread += end - start;
-	if (!oprof_rows_used(store))
+	while (taken < wanted && oprof_rows_used(store))
+		taken += emit_some(store, to + taken, wanted - taken);
+	if (taken && !oprof_rows_used(store))
 		drop_taken_rows(store);
-	return end - start;
+	return taken;
 }

@@ -29,7 +29,7 @@ static __always_inline void oprof_name_sample(struct oprof_names *names,
 					      u64 samples, u64 *stats)
 {
 	bool known = frames[0] != OPROF_FRAME_UNKNOWN;
-	u64 *frame = frames, *end = frames + key->depth;
+	u64 *frame = frames, *end = frames + oprof_key_depth(key);
 
 	key->comm[OPROF_COMM_SIZE - 1] = '\0';
 	do {
@@ -59,8 +59,8 @@ static __always_inline bool oprof_rows_try_add(struct oprof_store *store,
 					       const union oprof_key *key, const u64 *frames,
 					       u64 samples, u64 weight, u64 *stats)
 {
-	if (unlikely(!__oprof_table_add(&store->table, key, frames, key->field.depth, samples,
-					weight, store->unread)))
+	if (unlikely(!__oprof_table_add(&store->table, key, frames, oprof_key_depth(&key->field),
+					samples, weight, store->unread)))
 		return false;
 	if (unlikely(key->field.flags & OPROF_SAMPLE_TRUNCATED))
 		stats[OPROF_STAT_TRUNCATED] += samples;

@@ -8,6 +8,7 @@
 #include "store/merge.h"
 #include "store/rows.h"
 #include "store/store.h"
+#include "store/unwind_tables.h"
 
 /* A module's init code is freed after LIVE, and the rest after GOING. */
 static int module_event(struct notifier_block *block, unsigned long state, void *module)
@@ -41,6 +42,7 @@ int oprof_store_init(struct oprof_store *store)
 		return -ENOMEM;
 	mutex_init(&store->lock);
 	init_waitqueue_head(&store->waiting);
+	INIT_LIST_HEAD(&store->unwind_tables);
 	oprof_held_init(store);
 	store->module_notifier.notifier_call = module_event;
 	return 0;
@@ -50,6 +52,7 @@ void oprof_store_destroy(struct oprof_store *store)
 {
 	mutex_lock(&store->lock);
 	oprof_store_reset(store, false);
+	oprof_unwind_tables_drop(store, false);
 	oprof_events_destroy(&store->events);
 	mutex_unlock(&store->lock);
 	cancel_delayed_work_sync(&store->release);
@@ -72,6 +75,7 @@ int oprof_store_prepare(struct oprof_store *store, size_t limit, size_t watershe
 		store->names = oprof_names_create(new_image);
 	if (!store->names)
 		return -ENOMEM;
+	oprof_unwind_tables_match_all(store);
 	oprof_backlogs_destroy(store);
 
 	if (oprof_rows_resize(store, limit))

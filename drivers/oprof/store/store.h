@@ -40,6 +40,8 @@ struct oprof_feed {
  * @wake_level: wake the reader when this much is used
  * @names: what the rows' frames refer to; NULL when there is no table
  * @events: what their keys refer to
+ * @unwind_tables: each a &struct oprof_loaded_table
+ * @unwind_memory: the bytes in them
  * @feeds: by CPU
  * @sampling: the CPUs that have a sampler
  * @backlogged: those that have a backlog
@@ -59,6 +61,8 @@ struct oprof_store {
 	u32 wake_level;
 	struct oprof_names *names;
 	struct oprof_events events;
+	struct list_head unwind_tables;
+	size_t unwind_memory;
 
 	struct oprof_feed *feeds;
 	struct cpumask sampling;

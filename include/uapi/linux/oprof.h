@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * The records in oprofilefs's "buffer" file, and its ioctls.
- * Documentation/oprof/buffer.rst describes the stream as a whole.
+ * The records in oprofilefs's "buffer" file, its ioctls, and unwind tables.
+ * Documentation/oprof/buffer.rst and unwind-tables.rst describe them as a whole.
  *
  * Every record is a multiple of 8 bytes long, in the kernel's byte order, and
  * laid out the same for 32-bit and 64-bit programs. Strings end in a NUL.
@@ -19,6 +19,7 @@
 #define OPROF_EVENT_NAME_SIZE	160
 #define OPROF_BUILD_ID_MAX	32
 #define OPROF_DEPTH_MAX		127
+#define OPROF_UNWIND_DEPTH_MAX	1024
 #define OPROF_USER_STACK_MAX	262144
 #define OPROF_USER_REGS_MAX	34
 #define OPROF_RECORD_MAX	(OPROF_USER_STACK_MAX + 4096)
@@ -31,6 +32,7 @@ enum oprof_record_type {
 	OPROF_RECORD_SAMPLES	= 5,
 	OPROF_RECORD_MAPPINGS	= 6,
 	OPROF_RECORD_SNAPSHOT	= 7,
+	OPROF_RECORD_CALLERS	= 8,
 };
 
 /**
@@ -186,6 +188,20 @@ struct oprof_samples_record {
 };
 
 /**
+ * struct oprof_callers_record - the rest of the stack of the samples record after it
+ * @record: %OPROF_RECORD_CALLERS
+ * @flags: %OPROF_SAMPLE_TRUNCATED, if the stack goes on even beyond these
+ * @count: the length of @frames
+ * @frames: those past the first %OPROF_DEPTH_MAX, innermost first
+ */
+struct oprof_callers_record {
+	struct oprof_record record;
+	__u32 flags;
+	__u32 count;
+	__u64 frames[];
+};
+
+/**
  * struct oprof_mapping - an executable range of a process's memory
  * @start: its first address
  * @end: the address after its last
@@ -255,5 +271,101 @@ struct oprof_snapshot_record {
  */
 #define OPROF_IOC_BORROW	_IO('o', 0xf1)
 #define OPROF_IOC_GIVE_BACK	_IO('o', 0xf2)
+
+#define OPROF_UNWIND_MAGIC	0x776e756f
+#define OPROF_UNWIND_VERSION	1
+#define OPROF_UNWIND_NAME_SIZE	64
+#define OPROF_UNWIND_SIZE_MAX	(64 << 20)
+
+/* A row is the number of a rule, and above that an offset in its block of the file. */
+#define OPROF_UNWIND_BLOCK_BITS	12
+#define OPROF_UNWIND_RULE_BITS	20
+
+/**
+ * enum oprof_unwind_kind - the sorts of rule
+ * @OPROF_UNWIND_NONE: the caller is not known
+ * @OPROF_UNWIND_OUTERMOST: there is no caller
+ * @OPROF_UNWIND_CFA: go by the rule's other fields
+ * @OPROF_UNWIND_FRAME_POINTER: it points to the caller's, and the return address
+ * @OPROF_UNWIND_SIGNAL: a struct sigcontext lies cfa_offset above the stack pointer
+ */
+enum oprof_unwind_kind {
+	OPROF_UNWIND_NONE		= 0,
+	OPROF_UNWIND_OUTERMOST		= 1,
+	OPROF_UNWIND_CFA		= 2,
+	OPROF_UNWIND_FRAME_POINTER	= 3,
+	OPROF_UNWIND_SIGNAL		= 4,
+};
+
+#define OPROF_UNWIND_INDIRECT		0x01	/* load the CFA from there, and add the addend */
+#define OPROF_UNWIND_FP_FROM_BASE	0x02	/* fp_offset is from the base, and may be 0 */
+#define OPROF_UNWIND_SPARE_FROM_BASE	0x04	/* likewise spare_offset */
+#define OPROF_UNWIND_FP_LOST		0x08	/* the caller's is not known */
+#define OPROF_UNWIND_SPARE_LOST		0x10	/* likewise */
+#define OPROF_UNWIND_OTHER_STACK	0x20	/* the CFA may be below the stack pointer */
+#define OPROF_UNWIND_AT_CALLS		0x40	/* the rule holds only where a call is made */
+
+/**
+ * struct oprof_unwind_rule - how to get from a frame to its caller's
+ * @kind: an &enum oprof_unwind_kind
+ * @flags: OPROF_UNWIND_*
+ * @base: a register, by DWARF number
+ * @link: the register that holds the return address, if @ra_offset is 0
+ * @cfa_offset: @base plus this is the CFA, which is the caller's stack pointer
+ * @ra_offset: where the return address is saved, from the CFA
+ * @fp_offset: likewise the frame pointer; 0 if that is unchanged
+ * @spare_offset: likewise the one other register that callers' rules can start from
+ * @addend: see %OPROF_UNWIND_INDIRECT
+ */
+struct oprof_unwind_rule {
+	__u8 kind;
+	__u8 flags;
+	__u8 base;
+	__u8 link;
+	__s32 cfa_offset;
+	__s32 ra_offset;
+	__s32 fp_offset;
+	__s32 spare_offset;
+	__s32 addend;
+};
+
+/**
+ * struct oprof_unwind_table - how to find the caller from anywhere in one image
+ * @magic: %OPROF_UNWIND_MAGIC
+ * @version: %OPROF_UNWIND_VERSION
+ * @machine: the image's ELF machine
+ * @size: the length of the whole table
+ * @checksum: of all that follows it
+ * @nr_rules: the length of @rules
+ * @first_block: the block of the file that the index starts with
+ * @nr_blocks: the index follows @rules: for each block, and then for the end, a
+ *	__u32 that says how many rows come before it
+ * @nr_rows: these __u32s follow the index. Each holds until the next.
+ * @file_size: the image's length
+ * @mtime_sec: when it was last modified
+ * @build_id: its GNU build ID
+ * @build_id_size: bytes used in @build_id
+ * @reserved: zero
+ * @name: the last part of its path, cut to fit; or "[vdso]" or "[vdso32]"
+ * @rules: what the rows refer to
+ */
+struct oprof_unwind_table {
+	__u32 magic;
+	__u16 version;
+	__u16 machine;
+	__u32 size;
+	__u32 checksum;
+	__u32 nr_rules;
+	__u32 first_block;
+	__u32 nr_blocks;
+	__u32 nr_rows;
+	__u64 file_size;
+	__s64 mtime_sec;
+	__u8 build_id[OPROF_BUILD_ID_MAX];
+	__u32 build_id_size;
+	__u32 reserved;
+	char name[OPROF_UNWIND_NAME_SIZE];
+	struct oprof_unwind_rule rules[];
+};
 
 #endif /* _UAPI_LINUX_OPROF_H */

@@ -6,39 +6,33 @@
 
 #define OPROF_ARCH_SNAPSHOTS	true
 
+/* As user_access_begin() and user_access_end() do, in the kernels that have them. */
+#define oprof_arch_open_user()	uaccess_ttbr0_enable()
+#define oprof_arch_close_user()	uaccess_ttbr0_disable()
+
+#include "sample/unwind/direct.h"
+
 static inline bool oprof_arch_task_is_compat(void)
 {
 	return is_compat_task();
 }
 
-/* 32-bit Arm compilers do not agree on the layout of a frame. */
-static inline unsigned int oprof_arch_frame_word(struct pt_regs *regs)
+static inline const struct oprof_machine *oprof_arch_machine(struct pt_regs *regs)
 {
-	return compat_user_mode(regs) ? 0 : 8;
+	return compat_user_mode(regs) ? &oprof_arm : &oprof_arm64;
 }
 
-static inline unsigned long oprof_arch_frame_pointer(const struct pt_regs *regs)
+/* Bit 55 is clear in a user address, and stripping keeps to that half. */
+static inline unsigned long oprof_arch_address_mask(struct pt_regs *regs)
 {
-	return regs->regs[29];
+	return compat_user_mode(regs) ? ~1UL : oprof_strip_user_pac(~BIT(55));
 }
 
-static inline unsigned long oprof_arch_return_address(unsigned long saved)
+static inline bool oprof_arch_register(struct pt_regs *regs, unsigned int number,
+				       unsigned long *value)
 {
-	return oprof_strip_user_pac(saved);
-}
-
-/* Unlike copy_from_user_nofault() on early 6.1.y, this never takes the vmap lock. */
-static inline unsigned long oprof_arch_read_user(void *to, unsigned long from,
-						 unsigned long size)
-{
-	const void __user *source = (const void __user *)from;
-
-	if (!__access_ok(source, size))
-		return size;
-	pagefault_disable();
-	size = raw_copy_from_user(to, source, size);
-	pagefault_enable();
-	return size;
+	*value = number < ARRAY_SIZE(regs->regs) ? regs->regs[number] : regs->sp;
+	return true;
 }
 
 static inline bool oprof_arch_save_regs(struct pt_regs *regs,
@@ -52,8 +46,7 @@ static inline bool oprof_arch_save_regs(struct pt_regs *regs,
 	snapshot->regs[32] = regs->pc;
 	snapshot->nr_regs = 33;
 	snapshot->machine = EM_AARCH64;
-	/* Bit 55 is clear in a user address, and stripping keeps to that half. */
-	snapshot->pac_mask = ~BIT_ULL(55) ^ oprof_strip_user_pac(~BIT_ULL(55));
+	snapshot->pac_mask = ~BIT(55) ^ oprof_arch_address_mask(regs);
 	return true;
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "sample/frame.h"
+#include "sample/image.h"
 #include "sample/unwind/backtrace.h"
+#include "sample/unwind/walk.h"
 
 /**
  * oprof_backtrace_kernel() - add the callers of a place in the kernel
@@ -26,86 +28,104 @@ bool oprof_backtrace_kernel(struct oprof_context *context, struct oprof_sample *
 	return complete;
 }
 
-/*
- * A frame record is the caller's frame pointer and a return address, each @word
- * bytes wide. Starting a copy from user memory costs as much as a few dozen words,
- * so each copy fills a window that the next records are likely to be in.
- */
-static __always_inline int follow_chain(u8 *window, struct oprof_lookup *lookup,
-					struct oprof_sample *sample, unsigned int limit,
-					unsigned long fp, unsigned long lowest,
-					const unsigned int word)
+static __always_inline bool oprof_task_read(struct oprof_task *task, unsigned long address,
+					    unsigned int word, unsigned long *value)
 {
-	u64 *frame = sample->frames + sample->key.field.depth;
-	u64 *end = sample->frames + limit;
-	unsigned long base = 0, reach = 0, address;
-	const struct oprof_range *found;
-	struct oprof_range range = {};
-	const u8 *record;
-	int err = 0;
+	return oprof_arch_read_stack(&task->reader, address, word, value);
+}
 
-	for (;;) {
-		/* Records only go up the stack, which rules out a loop. */
-		if (frame == end || fp < lowest || !IS_ALIGNED(fp, word)) {
-			/* Start-up code ends the chain with 0, or some small number. */
-			err = fp < PAGE_SIZE ? 0 : -ERANGE;
-			break;
-		}
-		if (fp - base >= reach) {
-			reach = OPROF_WINDOW_SIZE -
-				oprof_arch_read_user(window, fp, OPROF_WINDOW_SIZE);
-			if (reach < 2 * word) {
-				err = -EFAULT;
-				break;
-			}
-			base = fp;
-			reach -= 2 * word - 1;
-		}
-		record = window + (fp - base);
-		address = oprof_arch_return_address(oprof_read_word(record + word, word)) - 1;
-		if (address - range.start >= range.size) {
-			/* Or it does so with a return address of 0. */
-			if (address == ULONG_MAX)
-				break;
-			found = oprof_lookup_range(lookup, address);
-			if (IS_ERR(found)) {
-				err = PTR_ERR(found);
-				break;
-			}
-			range = *found;
-		}
-		*frame++ = address + range.bias;
-		lowest = fp + 2 * word;
-		fp = oprof_read_word(record, word);
-	}
-	sample->key.field.depth = frame - sample->frames;
-	return err;
+static bool oprof_task_read_code(void *to, unsigned long from, unsigned int size)
+{
+	return !oprof_arch_read_user(to, from, size);
+}
+
+static bool oprof_task_register(struct oprof_task *task, unsigned int number, unsigned long *value)
+{
+	return oprof_arch_register(task->regs, number, value);
+}
+
+static __always_inline enum oprof_walk_end
+oprof_task_range(struct oprof_task *task, unsigned long address, struct oprof_range *range)
+{
+	const struct oprof_range *found = oprof_lookup_range(task->lookup, address);
+
+	if (IS_ERR(found))
+		return PTR_ERR(found) == -EAGAIN ? OPROF_WALK_NOT_NOW : OPROF_WALK_BAD_STACK;
+	*range = *found;
+	return OPROF_WALK_GOES_ON;
+}
+
+static struct oprof_guide oprof_task_guide(struct oprof_task *task, unsigned int id)
+{
+	const struct oprof_image *image = &task->lookup->images->by_id[id];
+	bool anonymous = image->kind == OPROF_IMAGE_ANON;
+	struct oprof_guide guide = { .by_frame_pointer = true, .may_change = anonymous };
+	bool settled;
+
+	if (!task->by_tables || anonymous)
+		return guide;
+
+	/* Pairs with the release in oprof_image_set_table(). */
+	settled = smp_load_acquire(&image->has_been_matched);
+	guide.table = READ_ONCE(image->unwind);
+	/* Frame pointers may skip frames, so they are the last resort. */
+	guide.by_frame_pointer = settled && !guide.table && !task->can_snapshot;
+	return guide;
 }
 
 /**
- * oprof_backtrace_user() - add the callers of a place in user mode, by frame pointer
- * @context: for scratch space
+ * oprof_backtrace_user() - add the callers of a place in user mode
+ * @sampler: this CPU's
+ * @context: the one that we are in; its sample ends with the frame of the place itself
  * @lookup: from oprof_lookup_begin()
- * @sample: ends with the frame of the place itself
  * @regs: the place
- * @limit: the most frames that @sample may have
+ * @range: the code that it is in
  *
  * Context: Interrupts off, NMI included.
- * Return: 0 if the chain was followed to its end, -EAGAIN if it cannot be from NMI,
- * or another error if the stack is cut short.
+ * Return: why there are no more.
  */
-int oprof_backtrace_user(struct oprof_context *context, struct oprof_lookup *lookup,
-			 struct oprof_sample *sample, struct pt_regs *regs, unsigned int limit)
+enum oprof_walk_end oprof_backtrace_user(struct oprof_sampler *sampler,
+					 struct oprof_context *context, struct oprof_lookup *lookup,
+					 struct pt_regs *regs, const struct oprof_range *range)
 {
-	unsigned long fp = oprof_arch_frame_pointer(regs);
-	unsigned long sp = user_stack_pointer(regs);
-	unsigned int word = oprof_arch_frame_word(regs);
+	const struct oprof_machine *machine = oprof_arch_machine(regs);
+	struct oprof_sample *sample = &context->sample;
+	struct oprof_task *task = &context->task;
+	bool by_tables = oprof_sampler_has_tables(sampler);
+	unsigned int depth = sample->key.field.depth;
+	unsigned int limit = by_tables ? max(sampler->sampling.unwind_depth, depth) :
+					 sampler->sampling.backtrace_depth;
+	enum oprof_walk_end end;
+	struct oprof_walk walk;
 
-	/* With no first record, the register is being used for something else. */
-	if (!word || fp < PAGE_SIZE)
-		return -ENODATA;
-	if (word == sizeof(u32))
-		return follow_chain(context->window, lookup, sample, limit, (u32)fp, (u32)sp,
-				    sizeof(u32));
-	return follow_chain(context->window, lookup, sample, limit, fp, sp, sizeof(u64));
+	if (!machine)
+		return OPROF_WALK_NO_TABLE;
+
+	task->lookup = lookup;
+	task->regs = regs;
+	task->by_tables = by_tables;
+	task->can_snapshot = sampler->snapshots;
+	oprof_arch_begin_stack(&task->reader);
+
+	walk.task = task;
+	walk.machine = machine;
+	walk.steps = context->steps;
+	walk.address_mask = oprof_arch_address_mask(regs);
+	walk.pc = instruction_pointer(regs);
+	walk.sp = user_stack_pointer(regs);
+	if (!oprof_arch_register(regs, machine->fp, &walk.fp))
+		walk.fp = OPROF_LOST;
+	walk.range = *range;
+	walk.next = sample->frames + depth;
+	walk.end = sample->frames + limit;
+
+	pagefault_disable();
+	if (IS_ENABLED(CONFIG_64BIT) && machine->word == sizeof(u64))
+		end = oprof_walk(&walk, sizeof(u64), IS_ENABLED(CONFIG_ARM64));
+	else
+		end = oprof_walk(&walk, sizeof(u32), false);
+	pagefault_enable();
+
+	oprof_key_set_depth(&sample->key.field, walk.next - sample->frames);
+	return end;
 }

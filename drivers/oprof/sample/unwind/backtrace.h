@@ -7,7 +7,8 @@
 
 bool oprof_backtrace_kernel(struct oprof_context *context, struct oprof_sample *sample,
 			    struct pt_regs *regs, unsigned int limit);
-int oprof_backtrace_user(struct oprof_context *context, struct oprof_lookup *lookup,
-			 struct oprof_sample *sample, struct pt_regs *regs, unsigned int limit);
+enum oprof_walk_end oprof_backtrace_user(struct oprof_sampler *sampler,
+					 struct oprof_context *context, struct oprof_lookup *lookup,
+					 struct pt_regs *regs, const struct oprof_range *range);
 
 #endif /* _OPROF_SAMPLE_UNWIND_BACKTRACE_H */

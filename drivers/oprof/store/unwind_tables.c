@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/moduleparam.h>
+#include <linux/slab.h>
+
+#include "base/error_log.h"
+#include "sample/unwind/check.h"
+#include "store/feed.h"
+#include "store/unwind_tables.h"
+
+/* This bounds the search for an image's table. */
+#define TABLES_MAX	OPROF_IMAGES_MAX
+
+static unsigned int max_unwind_mib = 256;
+module_param(max_unwind_mib, uint, 0644);
+MODULE_PARM_DESC(max_unwind_mib, "How many MiB the unwind tables of all sessions can take");
+
+/* Those that are still being written count too. */
+static atomic64_t memory_in_use;
+
+struct oprof_loaded_table *oprof_unwind_table_alloc(const struct oprof_unwind_table *header,
+						    struct oprof_why *why)
+{
+	unsigned int limit = READ_ONCE(max_unwind_mib);
+	struct oprof_loaded_table *loaded = NULL;
+	int err = -ENOMEM;
+
+	if (atomic64_add_return(header->size, &memory_in_use) > (u64)limit << 20)
+		err = oprof_fail(why, -ENOSPC,
+				 "with the table for %s, all would take over %u MiB: write \"clear\", or raise the module parameter \"max_unwind_mib\"",
+				 header->name, limit);
+	else
+		loaded = kvmalloc(offsetof(typeof(*loaded), table) + header->size,
+				  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (!loaded) {
+		atomic64_sub(header->size, &memory_in_use);
+		return ERR_PTR(err);
+	}
+	loaded->table = *header;
+	return loaded;
+}
+
+void oprof_unwind_table_free(struct oprof_loaded_table *loaded)
+{
+	atomic64_sub(loaded->table.size, &memory_in_use);
+	kvfree(loaded);
+}
+
+static bool is_for_image(const struct oprof_unwind_table *table, struct oprof_labels *labels,
+			 const struct oprof_image *image)
+{
+	const struct oprof_label *label = &labels->by_id[image->id];
+	const struct oprof_unwind_owner owner = {
+		.path = label->name,
+		.build_id = label->build_id,
+		.build_id_size = label->build_id_size,
+		.file_size = image->identity.size,
+		.mtime_sec = image->identity.mtime_sec,
+	};
+
+	return (image->kind == OPROF_IMAGE_FILE || image->kind == OPROF_IMAGE_VDSO) &&
+	       oprof_unwind_is_for(table, &owner);
+}
+
+/* Give @image, which has been labelled, the newest table for it. */
+void oprof_unwind_tables_match(struct oprof_store *store, struct oprof_image *image)
+{
+	struct oprof_loaded_table *loaded;
+
+	list_for_each_entry(loaded, &store->unwind_tables, link) {
+		if (is_for_image(&loaded->table, &store->names->labels, image)) {
+			oprof_image_set_table(image, &loaded->table);
+			return;
+		}
+	}
+	oprof_image_set_table(image, NULL);
+}
+
+/* With @newest, only the images that it is for. Afterwards no CPU has another table in use. */
+static void rematch(struct oprof_store *store, const struct oprof_unwind_table *newest)
+{
+	struct oprof_labels *labels;
+	struct oprof_image *image;
+	unsigned int id;
+
+	lockdep_assert_held(&store->lock);
+	if (!store->names)
+		return;
+
+	labels = &store->names->labels;
+	for_each_set_bit(id, labels->images.allocated, OPROF_IMAGES_MAX) {
+		image = &labels->images.by_id[id];
+		if (labels->by_id[id].name && (!newest || is_for_image(newest, labels, image)))
+			oprof_unwind_tables_match(store, image);
+		cond_resched();
+	}
+	WRITE_ONCE(labels->images.have_tables, !list_empty(&store->unwind_tables));
+	oprof_feeds_forget_images(store);
+}
+
+void oprof_unwind_tables_match_all(struct oprof_store *store)
+{
+	rematch(store, NULL);
+}
+
+static void unlist(struct oprof_store *store, struct oprof_loaded_table *loaded,
+		   struct list_head *gone)
+{
+	list_move(&loaded->link, gone);
+	store->unwind_memory -= loaded->table.size;
+}
+
+static void free_all(struct list_head *gone)
+{
+	struct oprof_loaded_table *loaded, *next;
+
+	list_for_each_entry_safe(loaded, next, gone, link)
+		oprof_unwind_table_free(loaded);
+}
+
+int oprof_unwind_tables_add(struct oprof_store *store, struct oprof_loaded_table *loaded,
+			    struct oprof_why *why)
+{
+	const struct oprof_unwind_owner owner = oprof_unwind_owner(&loaded->table);
+	struct oprof_loaded_table *other;
+	unsigned int count = 0;
+	LIST_HEAD(gone);
+
+	list_for_each_entry(other, &store->unwind_tables, link) {
+		/* A borrower's table only hides the owner's. */
+		if (other->borrowed == loaded->borrowed &&
+		    oprof_unwind_is_for(&other->table, &owner)) {
+			unlist(store, other, &gone);
+			break;
+		}
+		count++;
+	}
+	if (count == TABLES_MAX)
+		return oprof_fail(why, -ENOSPC,
+				  "the session has %u tables already: write \"clear\" first",
+				  count);
+
+	list_add(&loaded->link, &store->unwind_tables);
+	store->unwind_memory += loaded->table.size;
+	/* An image can have matched the old one by its name, and not match the new one. */
+	rematch(store, list_empty(&gone) ? &loaded->table : NULL);
+	free_all(&gone);
+	return 0;
+}
+
+void oprof_unwind_tables_drop(struct oprof_store *store, bool only_borrowed)
+{
+	struct oprof_loaded_table *loaded, *next;
+	LIST_HEAD(gone);
+
+	list_for_each_entry_safe(loaded, next, &store->unwind_tables, link)
+		if (loaded->borrowed || !only_borrowed)
+			unlist(store, loaded, &gone);
+	if (!list_empty(&gone))
+		rematch(store, NULL);
+	free_all(&gone);
+}
