@@ -10,6 +10,7 @@ int cmd_diff(int argc, char **argv);
 int cmd_top(int argc, char **argv);
 int cmd_export(int argc, char **argv);
 int cmd_archive(int argc, char **argv);
+int cmd_unwind_table(int argc, char **argv);
 int cmd_list(int argc, char **argv);
 int cmd_encode(int argc, char **argv);
 int cmd_status(int argc, char **argv);

@@ -15,7 +15,7 @@ _oprof_offer()
 
 _oprof_commands()
 {
-	"$1" --help 2>/dev/null | sed -n '/^Examples/q; s/^  \([a-z]*\) .*/\1/p'
+	"$1" --help 2>/dev/null | sed -n '/^Examples/q; s/^  \([a-z-]*\) .*/\1/p'
 }
 
 _oprof_options()
@@ -56,7 +56,7 @@ _oprof_value()
 		_oprof_offer "$(cd /proc && echo [0-9]*)" ;;
 	*:--sysroot | *:--image-path | *:--search-dirs | *:--session-dir | *:--cgroup)
 		_filedir -d ;;
-	*:-i | *:--input | *:-o | *:--output | *:--vmlinux)
+	*:-i | *:--input | *:-o | *:--output | *:--vmlinux | *:--unwind-tables)
 		_filedir ;;
 	*)
 		return 1 ;;

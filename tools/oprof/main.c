@@ -22,6 +22,7 @@ static const struct command {
 	{ "top",	FULL(cmd_top),		"show a live report" },
 	{ "export",	FULL(cmd_export),	"write a flame graph, folded stacks or pprof" },
 	{ "archive",	FULL(cmd_archive),	"make a recording self-contained" },
+	{ "unwind-table", FULL(cmd_unwind_table), "make the tables for stacks without frame pointers" },
 	{ "list",	cmd_list,		"list the events that a CPU can count" },
 	{ "encode",	FULL(cmd_encode),	"show how events are encoded" },
 	{ "status",	cmd_status,		"show what the driver is doing" },
@@ -49,7 +50,7 @@ static void print_usage(FILE *out)
 	fputs("Usage: oprof COMMAND [OPTION]...\n\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		if (commands[i].run && commands[i].summary)
-			fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
+			fprintf(out, "  %-14s%s\n", commands[i].name, commands[i].summary);
 	fputs("\nExamples:\n"
 	      "  sudo oprof record -- make\n"
 	      "  oprof report\n"

@@ -5,8 +5,15 @@
 
 #include "control/driver.h"
 #include "control/settings.h"
+#include "control/tables.h"
 #include "util/alloc.h"
 #include "util/error.h"
+
+#if defined(__x86_64__) || defined(__i386__) || defined(__aarch64__)
+#define TAKES_SNAPSHOTS	OPROF_REPORT
+#else
+#define TAKES_SNAPSHOTS	false
+#endif
 
 /* "event" is first, because writing it can change the others. */
 static const char *const counter_files[] = {
@@ -135,18 +142,29 @@ static const char *separation(const struct sampling *sampling)
 	return sampling->tid && !strcmp(asked, "cpu") ? "thread,cpu" : asked;
 }
 
-int settings_apply(int fs, const struct sampling *sampling, struct saved_settings *saved)
+static int apply_stacks(int fs, const struct sampling *sampling, struct saved_settings *saved)
 {
 	u64 depth = 0, stack_size = 0;
 
 	if (sampling->call_graph != CALL_GRAPH_NONE)
 		depth = sampling->depth ?: OPROF_DEPTH_MAX;
 	if (sampling->call_graph == CALL_GRAPH_DWARF)
-		stack_size = sampling->stack_size ?: STACK_SIZE_DEFAULT;
+		stack_size = sampling->stack_size ?: TAKES_SNAPSHOTS ? STACK_SIZE_DEFAULT : 0;
+	if (change_number(fs, saved, "backtrace_depth", depth) ||
+	    change_number(fs, saved, "user_stack_size", stack_size))
+		return -1;
 
+	if (depth && driver_takes_tables(fs) &&
+	    change_number(fs, saved, "unwind_depth",
+			  unwinds_in_kernel(sampling) ? OPROF_UNWIND_DEPTH_MAX : 0))
+		return -1;
+	return sampling->tables ? tables_load_file(fs, sampling->tables) : 0;
+}
+
+int settings_apply(int fs, const struct sampling *sampling, struct saved_settings *saved)
+{
 	if (apply_counters(fs, sampling, saved) || apply_sizes(fs, sampling, saved) ||
-	    change_number(fs, saved, "backtrace_depth", depth) ||
-	    change_number(fs, saved, "user_stack_size", stack_size) ||
+	    apply_stacks(fs, sampling, saved) ||
 	    change(fs, saved, "separate", separation(sampling)) ||
 	    change(fs, saved, "filter/cgroup", sampling->cgroup ?: "none") ||
 	    change(fs, saved, "filter/cpus", sampling->cpus ?: "all"))

@@ -23,7 +23,9 @@ struct sampling {
 	u64 count;
 	enum call_graph call_graph;
 	u64 depth;
-	u64 stack_size;
+	u64 stack_size;		/* if it is given, every stack is copied */
+	const char *tables;	/* a file of unwind tables */
+	const char *program;	/* one that is about to be run, or NULL */
 	const char *separate;
 	u64 pid;
 	const char *cgroup;
@@ -41,6 +43,11 @@ struct sampling {
 };
 
 #define STACK_SIZE_DEFAULT 65536
+
+static inline bool unwinds_in_kernel(const struct sampling *sampling)
+{
+	return sampling->call_graph == CALL_GRAPH_DWARF && !sampling->stack_size;
+}
 
 struct saved_setting {
 	char *file;

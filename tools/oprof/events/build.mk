@@ -15,7 +15,8 @@ driver-dir := $(srctree)/drivers/oprof
 tables-dir := $(firstword $(wildcard $(driver-dir)/events) $(srctree)/events)
 table-files := $(wildcard $(tables-dir)/*/*/*)
 table-names := $(patsubst $(tables-dir)/%/events,%,$(sort $(filter %/events,$(table-files))))
-shared-srcs := $(filter-out %/main.c,$(wildcard $(driver-dir)/catalog/*.c $(driver-dir)/catalog/tablegen/*.c))
+shared-srcs := $(filter-out %/main.c,$(wildcard $(driver-dir)/catalog/*.c $(driver-dir)/catalog/tablegen/*.c)) \
+	$(addprefix $(driver-dir)/sample/unwind/,check.c frameless.c machine.c)
 events-out := $(objdir)/events/.built
 events-objs := $(shared-srcs:$(driver-dir)/%.c=$(events-out)/%.o) $(events-out)/tables.o
 

@@ -21,8 +21,10 @@ static const struct {
 	[MEND_STACKS] = { "record with -g", "set backtrace_depth, and copy 'stacks'",
 			  "record with opcontrol --callgraph=DEPTH" },
 	[MEND_DEPTH] = { "raise --depth", "raise backtrace_depth", "raise --callgraph" },
-	[MEND_DWARF] = { "unwind by DWARF, with -g", "only 'oprof record' can unwind by DWARF",
+	[MEND_DWARF] = { "unwind by DWARF, with -g", "load unwind_tables from 'oprof unwind-table'",
 			 "only 'oprof record' can unwind by DWARF" },
+	[MEND_TABLES] = { "make one with 'oprof unwind-table', for --unwind-tables",
+			  "load unwind_tables from 'oprof unwind-table'", NULL },
 	[MEND_THREADS] = { "record with --separate thread", "write thread to 'separate'", NULL },
 	[MEND_CPUS] = { "record with --separate cpu", "write cpu to 'separate'", NULL },
 };

@@ -1,2 +1,3 @@
 # SPDX-License-Identifier: GPL-2.0
-record-srcs += $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/record/*.c))
+report-srcs += record/preload.c
+record-srcs += $(filter-out record/preload.c,$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/record/*.c)))

@@ -152,8 +152,7 @@ struct collector *collector_open(const struct sampling *sampling)
 	}
 
 	collector->bytes = xmalloc(OPROF_RECORD_MAX + READ_SIZE);
-	images_init(&collector->images, collector->claim.buffer,
-		    sampling->call_graph == CALL_GRAPH_DWARF);
+	images_init(&collector->images, &collector->claim, sampling);
 	collector->stream = stream_new(&collector->profile, &hooks, collector);
 	describe_system(collector);
 	return collector;

@@ -4,14 +4,16 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "control/tables.h"
 #include "record/images.h"
 #include "symbols/keep.h"
+#include "unwind/table.h"
 #include "unwind/unwind.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/errand.h"
 
-/* After this long, stacks are cut at an image until its file has been read. */
+/* After this long, stacks are cut at an image until its table has been made. */
 #define UNWIND_PATIENCE	(3 * NSEC_PER_SEC)
 
 /* Testing OPROF_REPORT lets the compiler drop the calls that REPORT=0 could not link. */
@@ -27,7 +29,10 @@ struct image_errand {
 	struct errand *errand;
 	u64 deadline;
 	bool is_superseded;		/* its id is another image's by now */
-	struct unwind_image *result;
+	int fs;				/* where to load the table, or -1 */
+	bool has_own_tables;
+	bool was_read;
+	struct oprof_unwind_table *table;
 };
 
 static struct image_errand *prepare(const struct images *images,
@@ -39,6 +44,8 @@ static struct image_errand *prepare(const struct images *images,
 
 	*task = (struct image_errand){
 		.buffer = images->buffer,
+		.fs = images->fs,
+		.has_own_tables = images->has_own_tables,
 		.image = *image,
 		.record = memcpy(xmalloc(size), record, size),
 	};
@@ -70,18 +77,23 @@ static void copy_to_cache(void *data)
 	discard(task);
 }
 
-static void read_for_unwinder(void *data)
+static void make_table(void *data)
 {
 	struct image_errand *task = data;
 	int fd = open_image(task);
+	struct table_result result;
 
-	if (OPROF_REPORT)
-		task->result = unwind_image_new(task->record, fd);
-	if (fd >= 0)
-		close(fd);
+	if (!OPROF_REPORT || fd < 0)
+		return;
+	result = unwind_table_make(fd, task->image.name, NULL);
+	close(fd);
+	task->was_read = true;
+	task->table = result.table;
+	if (task->table && task->fs >= 0 && !(task->has_own_tables && result.lacks_rules))
+		tables_load(task->fs, task->table);
 }
 
-/* Give the unwinder the files that have been read. */
+/* Give the unwinder the tables that have been made. */
 static void settle(struct images *images, bool waits)
 {
 	for (struct image_errand **link = &images->awaited, *task; OPROF_REPORT && (task = *link);) {
@@ -90,20 +102,20 @@ static void settle(struct images *images, bool waits)
 			continue;
 		}
 		if (task->is_superseded)
-			unwind_image_free(task->result);
+			free(task->table);
 		else
-			unwinder_set_image(images->unwinder, task->record->id, task->result);
+			unwinder_set_image(images->unwinder, task->record->id, task->table,
+					   task->was_read);
 		*link = task->next;
 		errand_put(task->errand);
 		discard(task);
 	}
 }
 
-static void await_file(struct images *images, struct image_errand *task)
+static void await_table(struct images *images, struct image_errand *task)
 {
 	task->deadline = clock_ns(CLOCK_MONOTONIC) + UNWIND_PATIENCE;
-	task->errand = errand_start(xasprintf("reading %s", task->image.name), read_for_unwinder,
-				    task);
+	task->errand = errand_start(xasprintf("reading %s", task->image.name), make_table, task);
 	if (!task->errand) {
 		discard(task);
 		return;
@@ -123,12 +135,22 @@ static void raise_descriptor_limit(void)
 	}
 }
 
-void images_init(struct images *images, int buffer, bool unwinds)
+void images_init(struct images *images, const struct claim *claim, const struct sampling *sampling)
 {
-	*images = (struct images){ .buffer = buffer };
-	if (OPROF_REPORT && unwinds)
-		images->unwinder = unwinder_new();
+	*images = (struct images){
+		.buffer = claim->buffer, .fs = -1, .has_own_tables = sampling->tables,
+	};
 	raise_descriptor_limit();
+	if (!OPROF_REPORT || sampling->call_graph != CALL_GRAPH_DWARF)
+		return;
+
+	images->unwinder = unwinder_new();
+	if (unwinds_in_kernel(sampling) && driver_takes_tables(claim->fs))
+		images->fs = claim->fs;
+	preload_make(&images->preloaded, images->fs < 0 ? NULL : sampling->program);
+	for (size_t i = 0; images->fs >= 0 && i < images->preloaded.count; i++)
+		if (!(images->has_own_tables && images->preloaded.results[i].lacks_rules))
+			tables_load(images->fs, images->preloaded.results[i].table);
 }
 
 void images_destroy(struct images *images)
@@ -137,6 +159,7 @@ void images_destroy(struct images *images)
 	if (can_unwind(images)) {
 		settle(images, false);
 		unwinder_free(images->unwinder);
+		preload_free(&images->preloaded);
 	}
 }
 
@@ -148,12 +171,21 @@ void images_add(struct images *images, const struct oprof_image_record *record,
 
 	keep_identity(image);
 	if (can_unwind(images)) {
+		struct oprof_unwind_table *table = preload_find(&images->preloaded, record);
+
+		/* It takes a process to see the 32-bit one, so that has waited until now. */
+		if (!table && image->kind == OPROF_IMAGE_VDSO) {
+			table = unwind_table_of_vdso(image->name).table;
+			if (table && images->fs >= 0)
+				tables_load(images->fs, table);
+		}
 		settle(images, false);
 		for (task = images->awaited; task; task = task->next)
 			task->is_superseded |= task->record->id == record->id;
-		unwinder_add_image(images->unwinder, record, -1);
-		if (is_file)
-			await_file(images, prepare(images, record, image));
+		unwinder_set_image(images->unwinder, record->id, table,
+				   image->kind == OPROF_IMAGE_ANON);
+		if (is_file && !table)
+			await_table(images, prepare(images, record, image));
 	}
 	if ((is_file || image->kind == OPROF_IMAGE_VDSO) && keep_has_cache()) {
 		struct errand *errand;

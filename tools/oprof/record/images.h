@@ -6,15 +6,21 @@
 #ifndef OPROF_RECORD_IMAGES_H
 #define OPROF_RECORD_IMAGES_H
 
+#include "control/session.h"
+#include "control/settings.h"
+#include "record/preload.h"
 #include "recording/profile.h"
 
 struct images {
 	int buffer;
-	struct unwinder *unwinder;	/* NULL unless snapshots are wanted */
-	struct image_errand *awaited;	/* those that read files for it */
+	int fs;				/* of the session that takes tables, or -1 */
+	bool has_own_tables;		/* the user has loaded some, which are not to be replaced */
+	struct unwinder *unwinder;	/* NULL unless tables are to be made */
+	struct image_errand *awaited;	/* those that make them */
+	struct preloaded preloaded;
 };
 
-void images_init(struct images *images, int buffer, bool unwinds);
+void images_init(struct images *images, const struct claim *claim, const struct sampling *sampling);
 /* To be called while @buffer is still open. Includes images_wait(). */
 void images_destroy(struct images *images);
 

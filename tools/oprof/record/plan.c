@@ -19,6 +19,7 @@ enum {
 	OPT_CALL_GRAPH = 256,
 	OPT_DEPTH,
 	OPT_STACK_SIZE,
+	OPT_UNWIND_TABLES,
 	OPT_CGROUP,
 	OPT_SEPARATE,
 	OPT_ROTATE,
@@ -37,6 +38,7 @@ static const struct option options[] = {
 	{ "call-graph",		required_argument,	NULL, OPT_CALL_GRAPH },
 	{ "depth",		required_argument,	NULL, OPT_DEPTH },
 	{ "stack-size",		required_argument,	NULL, OPT_STACK_SIZE },
+	{ "unwind-tables",	required_argument,	NULL, OPT_UNWIND_TABLES },
 	{ "all",		no_argument,		NULL, 'a' },
 	{ "pid",		required_argument,	NULL, 'p' },
 	{ "tid",		required_argument,	NULL, 't' },
@@ -71,11 +73,7 @@ static enum call_graph parse_call_graph(const char *text)
 {
 	static const char *const choices[] = { "fp", "dwarf", NULL };
 
-	if (!option_choice("--call-graph", text, choices))
-		return CALL_GRAPH_FP;
-	if (!OPROF_REPORT)
-		usage_error("this build of oprof cannot unwind by DWARF: use --call-graph fp");
-	return CALL_GRAPH_DWARF;
+	return option_choice("--call-graph", text, choices) ? CALL_GRAPH_DWARF : CALL_GRAPH_FP;
 }
 
 /* The driver takes a path from the cgroup root, but a shell completes the mounted one. */
@@ -100,9 +98,8 @@ static void parse_sampling_option(struct sampling *sampling, int option)
 	case 'c':
 		sampling->count = option_number("-c", optarg, 1, INT64_MAX);
 		break;
-	case 'g':
-		if (sampling->call_graph == CALL_GRAPH_NONE)
-			sampling->call_graph = OPROF_REPORT ? CALL_GRAPH_DWARF : CALL_GRAPH_FP;
+	case OPT_UNWIND_TABLES:
+		sampling->tables = optarg;
 		break;
 	case OPT_CALL_GRAPH:
 		sampling->call_graph = parse_call_graph(optarg);
@@ -144,6 +141,18 @@ static void parse_sampling_option(struct sampling *sampling, int option)
 	default:
 		break;
 	}
+}
+
+static void settle_call_graph(struct sampling *sampling, bool wants_stacks)
+{
+	bool has_tables = OPROF_REPORT || sampling->tables;
+
+	if (sampling->call_graph == CALL_GRAPH_NONE && (wants_stacks || sampling->tables))
+		sampling->call_graph = has_tables ? CALL_GRAPH_DWARF : CALL_GRAPH_FP;
+	if (sampling->call_graph == CALL_GRAPH_DWARF && !has_tables)
+		usage_error("this build of oprof cannot unwind by DWARF: use --call-graph fp, or --unwind-tables");
+	if (sampling->tables && !unwinds_in_kernel(sampling))
+		usage_error("--unwind-tables cannot go with --call-graph fp or --stack-size, which use none");
 }
 
 static void check_combination(const struct plan *plan, bool all)
@@ -197,7 +206,7 @@ static void find_process(struct sampling *sampling)
 
 void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 {
-	bool all = false;
+	bool all = false, wants_stacks = false;
 	int option;
 
 	*plan = (struct plan){ .output = PROFILE_DEFAULT_PATH };
@@ -205,6 +214,9 @@ void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 		switch (option) {
 		case 'a':
 			all = true;
+			break;
+		case 'g':
+			wants_stacks = true;
 			break;
 		case 'o':
 			plan->output = optarg;
@@ -230,12 +242,14 @@ void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 			parse_sampling_option(&plan->sampling, option);
 		}
 	}
+	settle_call_graph(&plan->sampling, wants_stacks);
 	check_combination(plan, all);
 	if (plan->sampling.pid || plan->sampling.tid)
 		find_process(&plan->sampling);
 
 	if (optind < argc) {
 		plan->command = &argv[optind];
+		plan->sampling.program = argv[optind];
 		plan->follows_command = !all && !plan->sampling.pid && !plan->sampling.cgroup;
 	}
 }

@@ -26,10 +26,11 @@ struct plan {
 	"  -F, --frequency HZ      samples a second to aim for (default: 1000)\n"	\
 	"  -c, --count N           take a sample every N events instead\n"		\
 	"  -g, --stacks            record call stacks, as --call-graph dwarf does\n"	\
-	"      --call-graph HOW    dwarf: works on any program; fp: cheaper, but needs\n" \
-	"                          code built with frame pointers\n"			\
+	"      --call-graph HOW    dwarf: by unwind tables, for any program; fp: by frame\n" \
+	"                          pointers alone\n"						\
 	"      --depth N           frames to take in the kernel, up to 127 (the default)\n" \
-	"      --stack-size BYTES  the most stack to copy for dwarf (default: 65536)\n"	\
+	"      --stack-size BYTES  for dwarf: copy this much of each stack, and unwind that\n" \
+	"      --unwind-tables FILE  like -g, with tables from 'oprof unwind-table'\n"	\
 	"\n"										\
 	"Whom to sample:\n"								\
 	"  -a, --all               the whole system (the default without a command)\n"	\

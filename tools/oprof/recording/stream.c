@@ -35,6 +35,9 @@ struct stream {
 	struct id_table tables[NR_TABLES];
 	struct oprof_sample_key last_key;
 	u32 last_context;
+	__u64 deep_frames[PROFILE_DEPTH_MAX];	/* with those of a callers record at the end */
+	u32 nr_callers;
+	bool callers_are_cut;
 	bool has_header;
 	const char *fault;
 };
@@ -255,11 +258,41 @@ static inline const char *add_samples(struct stream *stream, const struct oprof_
 	return NULL;
 }
 
+static const char *decode_callers(struct stream *stream, const struct oprof_callers_record *record)
+{
+	if (record->record.size < sizeof(*record) ||
+	    record->count > (record->record.size - sizeof(*record)) / sizeof(__u64))
+		return "a callers record is malformed";
+	stream->nr_callers = min_t(u32, record->count, PROFILE_DEPTH_MAX - OPROF_DEPTH_MAX);
+	stream->callers_are_cut = record->flags & OPROF_SAMPLE_TRUNCATED ||
+				  stream->nr_callers < record->count;
+	memcpy(stream->deep_frames + OPROF_DEPTH_MAX, record->frames,
+	       stream->nr_callers * sizeof(__u64));
+	return NULL;
+}
+
+static __out_of_line const char *add_deep_samples(struct stream *stream,
+						  const struct oprof_samples_record *record)
+{
+	u32 depth = OPROF_DEPTH_MAX + stream->nr_callers;
+	struct oprof_sample_key key = record->key;
+
+	if (key.depth != OPROF_DEPTH_MAX)
+		return "a callers record goes with a stack that was not cut";
+	stream->nr_callers = 0;
+	if (!stream->callers_are_cut)
+		key.flags &= ~OPROF_SAMPLE_TRUNCATED;
+	memcpy(stream->deep_frames, record->frames, OPROF_DEPTH_MAX * sizeof(__u64));
+	return add_samples(stream, &key, stream->deep_frames, depth, record->samples, record->weight);
+}
+
 static const char *decode_samples(struct stream *stream, const struct oprof_samples_record *record)
 {
 	if (record->record.size < sizeof(*record) || !record->key.depth ||
 	    record->record.size < sizeof(*record) + record->key.depth * sizeof(__u64))
 		return "a samples record is malformed";
+	if (stream->nr_callers)
+		return add_deep_samples(stream, record);
 	return add_samples(stream, &record->key, record->frames, record->key.depth,
 			   record->samples, record->weight);
 }
@@ -314,6 +347,8 @@ static const char *decode_record(struct stream *stream, const struct oprof_recor
 		return decode_symbol(stream, (const void *)record);
 	case OPROF_RECORD_SAMPLES:
 		return decode_samples(stream, (const void *)record);
+	case OPROF_RECORD_CALLERS:
+		return decode_callers(stream, (const void *)record);
 	case OPROF_RECORD_MAPPINGS:
 		return decode_mappings(stream, (const void *)record);
 	case OPROF_RECORD_SNAPSHOT:

@@ -14,7 +14,9 @@
 enum { HEADER_QUANTUM = 6, HEADER_WORD_SIZE, HEADER_WORDS };
 enum { NR_FUNCTIONS, NR_FILES, TEXT, NAMES, UNITS, FILES, VALUES, FUNCTIONS, NR_WORDS };
 /* Offsets in a function's record. */
-enum { RECORD_NAME = 4, RECORD_FILES = 20, RECORD_LINES = 24, RECORD_UNIT = 32 };
+enum { RECORD_NAME = 4, RECORD_SIZES = 16, RECORD_FILES = 20, RECORD_LINES = 24, RECORD_UNIT = 32 };
+enum { RECORD_FLAGS_1_18 = 37, RECORD_FLAGS_1_20 = 41 };
+enum { FLAG_OUTERMOST = 1, FLAG_SETS_SP = 2 };
 
 struct go_table {
 	Elf *elf;
@@ -85,11 +87,19 @@ static u64 function_start(const struct go_table *go, u64 function)
 	return go->words[TEXT] + number_at(go, go->words[FUNCTIONS] + 8 * function, 4);
 }
 
+static u64 function_record(const struct go_table *go, u64 function)
+{
+	return go->words[FUNCTIONS] + number_at(go, go->words[FUNCTIONS] + 8 * function + 4, 4);
+}
+
 static u64 function_field(const struct go_table *go, u64 function, unsigned int field)
 {
-	u64 index = go->words[FUNCTIONS];
+	return number_at(go, function_record(go, function) + field, 4);
+}
 
-	return number_at(go, index + number_at(go, index + 8 * function + 4, 4) + field, 4);
+static const char *function_name(const struct go_table *go, u64 function)
+{
+	return string_at(go, go->words[NAMES] + function_field(go, function, RECORD_NAME));
 }
 
 void go_read_functions(const struct go_table *go, struct symbol_table *table)
@@ -98,7 +108,7 @@ void go_read_functions(const struct go_table *go, struct symbol_table *table)
 		struct symbol symbol = {
 			.start = function_start(go, i),
 			.end = function_start(go, i + 1),
-			.name = string_at(go, go->words[NAMES] + function_field(go, i, RECORD_NAME)),
+			.name = function_name(go, i),
 		};
 
 		if (symbol.name && symbol.start < symbol.end)
@@ -117,24 +127,61 @@ static u32 take_varint(const struct go_table *go, u64 *at)
 	return value;
 }
 
-/* A series of a change to the value, in zigzag, and the length of code that has it. */
+/* Pairs of a change to the value, in zigzag, and the length of code that has it. */
+struct series {
+	u64 first, at;
+	u64 start, end;
+	u32 value;
+};
+
+static struct series series_of(const struct go_table *go, u64 function, unsigned int field)
+{
+	u64 offset = function_field(go, function, field);
+	u64 at = offset ? go->words[VALUES] + offset : 0;
+
+	return (struct series){ at, at, .end = function_start(go, function), .value = -1 };
+}
+
+static bool series_next(const struct go_table *go, struct series *series)
+{
+	bool is_first = series->at == series->first;
+	u32 change;
+
+	if (!series->first)
+		return false;
+	change = take_varint(go, &series->at);
+	series->value += change >> 1 ^ -(change & 1);
+	series->start = series->end;
+	series->end += take_varint(go, &series->at) * number_at(go, HEADER_QUANTUM, 1);
+	return change || is_first;
+}
+
 static s32 value_at(const struct go_table *go, u64 function, unsigned int field, u64 address)
 {
-	u64 series = function_field(go, function, field), at = go->words[VALUES] + series;
-	u64 end = function_start(go, function);
-	u32 value = -1;
+	struct series series = series_of(go, function, field);
 
-	for (bool is_first = true; series; is_first = false) {
-		u32 change = take_varint(go, &at);
-
-		if (!change && !is_first)
-			break;
-		value += change >> 1 ^ -(change & 1);
-		end += take_varint(go, &at) * number_at(go, HEADER_QUANTUM, 1);
-		if (address < end)
-			return (s32)value;
-	}
+	while (series_next(go, &series))
+		if (address < series.end)
+			return (s32)series.value;
 	return -1;
+}
+
+void go_read_frames(const struct go_table *go, void (*add)(void *data, const struct go_frame *frame),
+		    void *data)
+{
+	u64 flags_at = number_at(go, 0, 4) == MAGIC_1_18 ? RECORD_FLAGS_1_18 : RECORD_FLAGS_1_20;
+
+	for (u64 i = 0; i < go->words[NR_FUNCTIONS]; i++) {
+		u64 flags = number_at(go, function_record(go, i) + flags_at, 1);
+		struct series sizes = series_of(go, i, RECORD_SIZES);
+
+		while (series_next(go, &sizes) && sizes.start < sizes.end &&
+		       sizes.end <= function_start(go, i + 1))
+			add(data, &(struct go_frame){
+				sizes.start, sizes.end, (s32)sizes.value, function_name(go, i) ?: "",
+				flags & FLAG_OUTERMOST, flags & FLAG_SETS_SP
+			});
+	}
 }
 
 struct source_frame go_source_at(const struct go_table *go, u64 address)

@@ -37,6 +37,11 @@ bool keep_has_cache(void)
 	return cache;
 }
 
+const char *keep_cache_directory(void)
+{
+	return cache;
+}
+
 static void read_build_id(struct profile_image *image, const char *notes, size_t size)
 {
 	Elf32_Nhdr note;

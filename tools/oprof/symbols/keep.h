@@ -13,6 +13,8 @@
 void keep_identity(struct profile_image *image);
 
 bool keep_has_cache(void);
+/* Once that has said yes. */
+const char *keep_cache_directory(void);
 
 /* These two wait for filesystems. Any threads may call them at once. */
 

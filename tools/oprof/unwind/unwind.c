@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "unwind/image.h"
+#include <string.h>
+
+#include "sample/unwind/step.h"
 #include "unwind/unwind.h"
 #include "util/alloc.h"
 
 #define CPUS_MAX 65536
 
-static const struct machine machines[] = {
-	{ EM_X86_64,	.word_size = 8, .sp = 7,  .fp = 6,  .return_address = 16 },
-	{ EM_386,	.word_size = 4, .sp = 4,  .fp = 5,  .return_address = 8 },
-	{ EM_AARCH64,	.word_size = 8, .sp = 31, .fp = 29, .return_address = 30,
-			.has_link_register = true },
+struct unwind_image {
+	struct oprof_unwind_table *table;
+	bool has_no_rules;
 };
 
 struct address_space {
@@ -18,22 +18,19 @@ struct address_space {
 };
 
 struct unwinder {
-	struct unwind_image **images;	/* by the driver's id */
+	struct unwind_image *images;	/* by the driver's id */
 	struct address_space *spaces;	/* by CPU */
 	u32 nr_images, nr_spaces;
+	struct oprof_steps steps;
 };
 
-struct walk {
-	struct frame_state state;
+struct oprof_task {
+	const struct unwinder *unwinder;
+	const struct oprof_snapshot_record *snapshot;
 	const struct address_space *space;
-	const struct oprof_mapping *mapping;	/* the last frame's */
-	u64 pac_mask;
-	u64 frame;
-	bool was_interrupted;	/* so the pc is no return address */
-	bool sp_is_vague;
 };
 
-enum step { STEP_TAKEN, STEP_OUTERMOST, STEP_STUCK };
+#include "sample/unwind/walk.h"
 
 struct unwinder *unwinder_new(void)
 {
@@ -45,7 +42,7 @@ void unwinder_free(struct unwinder *unwinder)
 	if (!unwinder)
 		return;
 	for (u32 i = 0; i < unwinder->nr_images; i++)
-		unwind_image_free(unwinder->images[i]);
+		free(unwinder->images[i].table);
 	for (u32 i = 0; i < unwinder->nr_spaces; i++)
 		free(unwinder->spaces[i].mappings);
 	free(unwinder->images);
@@ -53,17 +50,18 @@ void unwinder_free(struct unwinder *unwinder)
 	free(unwinder);
 }
 
-void unwinder_set_image(struct unwinder *unwinder, u32 id, struct unwind_image *image)
+void unwinder_set_image(struct unwinder *unwinder, u32 id, struct oprof_unwind_table *table,
+			bool has_no_rules)
 {
+	struct unwind_image *image;
+
 	while (unwinder->nr_images <= id)
 		array_push(unwinder->images, unwinder->nr_images);
-	unwind_image_free(unwinder->images[id]);
-	unwinder->images[id] = image;
-}
-
-void unwinder_add_image(struct unwinder *unwinder, const struct oprof_image_record *image, int fd)
-{
-	unwinder_set_image(unwinder, image->id, unwind_image_new(image, fd));
+	image = &unwinder->images[id];
+	if (image->table || image->has_no_rules)
+		memset(&unwinder->steps, 0, sizeof(unwinder->steps));
+	free(image->table);
+	*image = (struct unwind_image){ table, has_no_rules };
 }
 
 void unwinder_set_mappings(struct unwinder *unwinder, const struct oprof_mappings_record *record)
@@ -97,110 +95,84 @@ static const struct oprof_mapping *find_mapping(const struct address_space *spac
 	return NULL;
 }
 
-/* Sets the walk's frame from its pc, which must be in executable memory. */
-static bool place_pc(struct walk *walk)
+static __always_inline bool oprof_task_read(struct oprof_task *task, u64 address, unsigned int word,
+					    u64 *value)
 {
-	u64 address = walk->state.pc - !walk->was_interrupted;
-	const struct oprof_mapping *mapping = walk->mapping;
+	const struct oprof_snapshot_record *snapshot = task->snapshot;
+	const u8 *stack = (const u8 *)&snapshot->frames[snapshot->key.depth];
+	u64 offset = address - snapshot->sp;
 
-	if (!mapping || address < mapping->start || address >= mapping->end)
-		mapping = find_mapping(walk->space, address);
-	if (!mapping)
+	if (snapshot->stack_size < word || offset > snapshot->stack_size - word)
 		return false;
-	walk->mapping = mapping;
-	walk->frame = mapping->frame + (address - mapping->start);
+	/* The machines that take snapshots are little-endian. */
+	*value = 0;
+	memcpy(value, stack + offset, word);
 	return true;
 }
 
-/* For JIT code and languages that write no .eh_frame, which keep frame pointers instead. */
-static enum step follow_frame_pointer(struct walk *walk)
+/* A snapshot has none. */
+static bool oprof_task_read_code(void *to, u64 from, unsigned int size)
 {
-	struct frame_state *state = &walk->state;
-	const struct machine *machine = state->machine;
-	u64 record = state->regs[machine->fp];
-
-	if (!record && !walk->was_interrupted)
-		return STEP_OUTERMOST;
-	if (record < state->regs[machine->sp] || record % machine->word_size ||
-	    !read_stack(state, record, &state->regs[machine->fp]) ||
-	    !read_stack(state, record + machine->word_size, &state->pc))
-		return STEP_STUCK;
-
-	/* On arm64 the record can be anywhere in its frame, so CFI is no use from here on. */
-	state->regs[machine->sp] = record + 2ULL * machine->word_size;
-	walk->sp_is_vague = machine->has_link_register;
-	walk->was_interrupted = false;
-	return STEP_TAKEN;
+	return false;
 }
 
-static enum step follow_rule(struct walk *walk, const struct rule *rule)
+static bool oprof_task_register(struct oprof_task *task, unsigned int number, u64 *value)
 {
-	struct frame_state *state = &walk->state;
-	u64 sp = state->regs[state->machine->sp];
-
-	if (!rule_apply(rule, state))
-		return STEP_STUCK;
-	/* Only a function that has made no call can share its caller's stack pointer. */
-	if (state->regs[state->machine->sp] < sp + !walk->was_interrupted)
-		return STEP_STUCK;
-	walk->was_interrupted = rule->is_signal_frame;
-	return STEP_TAKEN;
+	*value = task->snapshot->regs[number];
+	return true;
 }
 
-static enum step step(struct unwinder *unwinder, struct walk *walk)
+static __always_inline enum oprof_walk_end oprof_task_range(struct oprof_task *task, u64 address,
+							    struct oprof_range *range)
 {
-	u32 id = OPROF_FRAME_IMAGE(walk->frame);
-	const struct rule *rule;
-	enum step result;
+	const struct oprof_mapping *mapping = find_mapping(task->space, address);
 
-	if (id >= unwinder->nr_images || !unwinder->images[id])
-		return STEP_STUCK;
-	rule = unwind_image_rule(unwinder->images[id], OPROF_FRAME_OFFSET(walk->frame),
-				 walk->state.machine);
-	if (rule && rule->is_outermost)
-		return STEP_OUTERMOST;
-
-	result = rule && !walk->sp_is_vague ? follow_rule(walk, rule) : follow_frame_pointer(walk);
-	if (result != STEP_TAKEN)
-		return result;
-	walk->state.pc &= ~walk->pac_mask;
-	return place_pc(walk) ? STEP_TAKEN : STEP_STUCK;
+	if (!mapping)
+		return OPROF_WALK_BAD_STACK;
+	*range = (struct oprof_range){ mapping->start, mapping->end - mapping->start,
+				       mapping->frame - mapping->start };
+	return OPROF_WALK_GOES_ON;
 }
 
-static bool start_walk(const struct unwinder *unwinder,
-		       const struct oprof_snapshot_record *snapshot, struct walk *walk)
+static struct oprof_guide oprof_task_guide(struct oprof_task *task, unsigned int id)
 {
-	struct frame_state *state = &walk->state;
+	const struct unwind_image *images = task->unwinder->images;
 
-	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
-		if (machines[i].elf_machine == snapshot->machine)
-			state->machine = &machines[i];
-	if (!state->machine || snapshot->key.cpu >= unwinder->nr_spaces)
-		return false;
-
-	memcpy(state->regs, snapshot->regs, sizeof(state->regs));
-	state->regs[state->machine->sp] = snapshot->sp;
-	state->pc = snapshot->pc;
-	state->stack = (const u8 *)&snapshot->frames[snapshot->key.depth];
-	state->stack_start = snapshot->sp;
-	state->stack_size = snapshot->stack_size;
-	walk->space = &unwinder->spaces[snapshot->key.cpu];
-	walk->pac_mask = snapshot->pac_mask;
-	walk->was_interrupted = true;
-	return place_pc(walk);
+	if (id >= task->unwinder->nr_images)
+		return (struct oprof_guide){};
+	return (struct oprof_guide){
+		.table = images[id].table,
+		.by_frame_pointer = !images[id].table && images[id].has_no_rules,
+	};
 }
 
 u32 unwinder_unwind(struct unwinder *unwinder, const struct oprof_snapshot_record *snapshot,
 		    u64 *frames, u32 max, bool *truncated)
 {
-	u32 depth = min(snapshot->key.depth, max);
-	enum step result = STEP_STUCK;
-	struct walk walk = {};
+	const struct oprof_machine *machine = oprof_machine_find(snapshot->machine);
+	struct oprof_task task = { .unwinder = unwinder, .snapshot = snapshot };
+	u32 depth = min_t(u32, snapshot->key.depth, max);
+	struct oprof_walk walk = {
+		.task = &task,
+		.machine = machine,
+		.steps = &unwinder->steps,
+		.address_mask = ~snapshot->pac_mask,
+		.pc = snapshot->pc,
+		.next = frames + depth,
+		.end = frames + max,
+	};
+	enum oprof_walk_end end;
 
 	memcpy(frames, snapshot->frames, depth * sizeof(*frames));
-	if (depth == snapshot->key.depth && start_walk(unwinder, snapshot, &walk))
-		while ((result = step(unwinder, &walk)) == STEP_TAKEN && depth < max)
-			frames[depth++] = walk.frame;
-	*truncated = result != STEP_OUTERMOST;
-	return depth;
+	*truncated = true;
+	if (!machine || !depth || depth < snapshot->key.depth ||
+	    snapshot->key.cpu >= unwinder->nr_spaces)
+		return depth;
+
+	task.space = &unwinder->spaces[snapshot->key.cpu];
+	walk.sp = snapshot->regs[machine->sp];
+	walk.fp = snapshot->regs[machine->fp];
+	end = oprof_walk(&walk, machine->word, machine == &oprof_arm64);
+	*truncated = end != OPROF_WALK_WHOLE;
+	return walk.next - frames;
 }

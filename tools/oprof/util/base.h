@@ -15,15 +15,21 @@ typedef int32_t s32;
 typedef uint16_t u16;
 typedef uint8_t u8;
 
-#define __printf(a, b)	__attribute__((__format__(printf, a, b)))
 #define __out_of_line	__attribute__((__noinline__))
 #define __noreturn	__attribute__((__noreturn__))
 
+/* The code that is shared with the driver may have brought these two. */
+#ifndef __printf
+#define __printf(a, b)	__attribute__((__format__(printf, a, b)))
+#endif
+#ifndef ARRAY_SIZE
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
+#endif
 
 #define min(a, b) ({ typeof(a) min_a = (a); typeof(b) min_b = (b); min_a < min_b ? min_a : min_b; })
 #define max(a, b) ({ typeof(a) max_a = (a); typeof(b) max_b = (b); max_a > max_b ? max_a : max_b; })
 #define min_t(type, a, b) min((type)(a), (type)(b))
+#define max_t(type, a, b) max((type)(a), (type)(b))
 
 #define NSEC_PER_MSEC	1000000ULL
 #define NSEC_PER_SEC	1000000000ULL

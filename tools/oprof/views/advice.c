@@ -3,10 +3,33 @@
 
 #include "model/mend.h"
 #include "symbols/binary.h"
+#include "symbols/cache.h"
 #include "util/alloc.h"
 #include "views/advice.h"
 
-enum cut { CUT_DEPTH, CUT_CHAIN, CUT_LIMIT, CUT_NO_USER_STACK, CUT_NO_CFI, CUT_COPY, NR_CUTS };
+enum cut {
+	CUT_DEPTH, CUT_CHAIN, CUT_LIMIT, CUT_NO_USER_STACK, CUT_NO_CFI, CUT_NO_TABLE, CUT_ASTRAY,
+	CUT_COPY, NR_CUTS
+};
+
+/* Of the driver's files, only the statistics say that it had tables. */
+static bool went_by_tables(const struct profile *profile)
+{
+	return !strcmp(profile->system.call_graph ?: "fp", "dwarf") ||
+	       profile_stat(profile, "truncated_no_rule");
+}
+
+/* For the stacks that end in code which has CFI. Those that the driver did not cut were copies. */
+static enum cut cause_despite_cfi(const struct profile *profile)
+{
+	u64 no_table = profile_stat(profile, "truncated_no_table");
+	u64 astray = profile_stat(profile, "truncated_no_rule") +
+		     profile_stat(profile, "truncated_stack");
+
+	if (!no_table && !astray)
+		return CUT_COPY;
+	return no_table > astray ? CUT_NO_TABLE : CUT_ASTRAY;
+}
 
 static bool lacks_cfi(struct model *model, u32 place)
 {
@@ -22,19 +45,34 @@ static enum cut cause_of_cut(struct model *model, const struct profile_stack *st
 {
 	const struct profile_system *system = &model->profile.system;
 	u32 last = profile_frames(&model->profile, stack)[stack->depth - 1];
-	bool by_dwarf = !strcmp(system->call_graph ?: "fp", "dwarf");
 
-	if (by_dwarf && !model_in_kernel(model, last)) {
-		if (stack->depth >= PROFILE_DEPTH_MAX)
-			return CUT_LIMIT;
-		return lacks_cfi(model, last) ? CUT_NO_CFI : CUT_COPY;
-	}
+	if (stack->depth >= PROFILE_DEPTH_MAX)
+		return CUT_LIMIT;
+	if (went_by_tables(&model->profile) && !model_in_kernel(model, last))
+		return lacks_cfi(model, last) ? CUT_NO_CFI : cause_despite_cfi(&model->profile);
 	if (stack->depth >= system->backtrace_depth)
 		return system->backtrace_depth < OPROF_DEPTH_MAX ? CUT_DEPTH : CUT_LIMIT;
-	return model_in_kernel(model, last) ? CUT_NO_USER_STACK : CUT_CHAIN;
+	if (model_in_kernel(model, last))
+		return CUT_NO_USER_STACK;
+	return profile_stat(&model->profile, "truncated_no_table") ? CUT_NO_TABLE : CUT_CHAIN;
 }
 
-static char *describe_cut(const struct profile *profile, enum cut cut)
+static char *describe_lack_of_cfi(const struct profile_image *image)
+{
+	char *name, *text;
+
+	if (image->kind != OPROF_IMAGE_FILE || !image->build_id_size)
+		return xstrdup("they end in code without .eh_frame; give it that or frame pointers, or try --call-graph fp");
+	name = cache_build_id_name(image->build_id, image->build_id_size);
+	text = xasprintf("they end in code without .eh_frame, in %s; install /usr/lib/debug/%s.debug before its table is made",
+			 image_short_name(image), name);
+	free(name);
+	return text;
+}
+
+/* @image is where most of those without CFI end. */
+static char *describe_cut(const struct profile *profile, enum cut cut,
+			  const struct profile_image *image)
 {
 	switch (cut) {
 	case CUT_DEPTH:
@@ -43,14 +81,19 @@ static char *describe_cut(const struct profile *profile, enum cut cut)
 		return xasprintf("their code keeps no frame pointers; %s",
 				 mend_text(profile, MEND_DWARF));
 	case CUT_LIMIT:
-		if (!strcmp(profile->system.call_graph ?: "fp", "dwarf"))
+		if (went_by_tables(profile) || profile->system.backtrace_depth < OPROF_DEPTH_MAX)
 			return xstrdup("they have more frames than can be kept");
 		return xasprintf("they have over %d frames; %s", OPROF_DEPTH_MAX,
 				 mend_text(profile, MEND_DWARF));
 	case CUT_NO_USER_STACK:
 		return xstrdup("they could not be followed out of the kernel");
 	case CUT_NO_CFI:
-		return xstrdup("they end in code without .eh_frame; give it that or frame pointers, or try --call-graph fp");
+		return describe_lack_of_cfi(image);
+	case CUT_NO_TABLE:
+		return xasprintf("they end in code that had no unwind table then; %s",
+				 mend_text(profile, MEND_TABLES));
+	case CUT_ASTRAY:
+		return xstrdup("their unwind data does not lead to a caller there");
 	default:
 		if (profile->system.user_stack_size >= OPROF_USER_STACK_MAX)
 			return xstrdup("they are larger than any copy; with frame pointers, use --call-graph fp");
@@ -63,12 +106,15 @@ void note_cut_stacks(struct notes *notes, struct model *model)
 {
 	const struct profile *profile = &model->profile;
 	u64 by_cause[NR_CUTS] = {}, cut = 0, all = 0;
+	u64 *by_image = xcalloc(profile->nr_images + 1, sizeof(*by_image));
 	enum cut commonest = CUT_DEPTH;
+	u32 worst = 0;
 	char *text;
 
 	for (u32 i = 0; i < profile->nr_stacks; i++) {
 		const struct profile_stack *stack = &profile->stacks[i];
 		enum cut cause;
+		u32 image;
 
 		if (!stack->samples || model_is_late(model, profile_frames(profile, stack)[0]))
 			continue;
@@ -80,10 +126,16 @@ void note_cut_stacks(struct notes *notes, struct model *model)
 		by_cause[cause] += stack->samples;
 		if (by_cause[cause] > by_cause[commonest])
 			commonest = cause;
+
+		image = profile->places[profile_frames(profile, stack)[stack->depth - 1]].image;
+		by_image[image] += cause == CUT_NO_CFI ? stack->samples : 0;
+		if (by_image[image] > by_image[worst])
+			worst = image;
 	}
+	free(by_image);
 	if (!cut)
 		return;
-	text = describe_cut(profile, commonest);
+	text = describe_cut(profile, commonest, &profile->images[worst]);
 	notes_add(notes, true, "Cut short %llu stacks (%.2f%%): %s", cut, percent(cut, all), text);
 	free(text);
 }

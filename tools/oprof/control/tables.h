@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Loading unwind tables into a session. @fs is its directory. */
+#ifndef OPROF_CONTROL_TABLES_H
+#define OPROF_CONTROL_TABLES_H
+
+#include <linux/oprof.h>
+
+#include "util/base.h"
+
+/* False for an older driver, or one that was built without them. */
+bool driver_takes_tables(int fs);
+/* Warns if it is refused. Any thread may call this. */
+void tables_load(int fs, const struct oprof_unwind_table *table);
+/* From what "oprof unwind-table" wrote. */
+int tables_load_file(int fs, const char *path);
+
+#endif
