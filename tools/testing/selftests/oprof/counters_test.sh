@@ -162,6 +162,18 @@ code_with_interrupts_off()
 	rmmod test_irqs_off
 }
 
+# There the saved registers are still those of the system call before.
+no_user_frames_while_entering()
+{
+	echo 127 >backtrace_depth
+	sample "dd if=/dev/zero of=/dev/null bs=1 count=200000" "$cycles:100003"
+	entering=$(grep -c ';entry_SYSCALL_64_\[k\] ' stacks)
+	equal "stacks that are cut there" "$entering" \
+		"$(grep -c '^[^;]*;\[truncated\];entry_SYSCALL_64_\[k\] ' stacks)"
+	[ "$(cat stats/truncated_kernel)" -gt 0 ]
+	grep -q '^dd;.*libc.*;do_syscall_64_' stacks
+}
+
 cd /dev/oprofile || exit
 insmod /modules/test_spin_a.ko
 for case in first_run_after_boot each_mode_can_be_left_out two_events_together \
@@ -172,5 +184,7 @@ if [ "$arrival" = nmi ]; then
 	check_driver code_with_interrupts_off code_with_interrupts_off
 	check the_watchdog_is_on the_watchdog_is_on
 fi
+[ "$(uname -m)" != x86_64 ] ||
+	check_driver no_user_frames_while_entering no_user_frames_while_entering
 rmmod test_spin_a
 finish

@@ -110,6 +110,11 @@ TEST_F(stress, rate_limit)
 	survive(_metadata, changing_rate_limit, reader_for(6));
 }
 
+TEST_F(stress, unwind_tables)
+{
+	survive(_metadata, table_storms, reader_for(8));
+}
+
 TEST_F(stress, hung_filesystem)
 {
 	survive(_metadata, hung_filesystem, NO_READER);

@@ -23,6 +23,7 @@ workload()
 {
 	case $1 in
 	flat | command | rejected | stacks | timer) echo "deep_loop $(($2 * 20000000))" ;;
+	tables) echo "deep_loop_bare $(($2 * 20000000))" ;;
 	exec) echo "run_often $(($2 * 200)) /usr/bin/true" ;;
 	wide | dwarf) echo "$python $here/wide.py $2" ;;
 	esac
@@ -49,7 +50,7 @@ run()
 for case in $cases; do
 	for profiler in none floor $profilers; do
 		# Neither unwinds by the tables in a program.
-		case $case.$profiler in dwarf.driver | dwarf.bpftrace) continue ;; esac
+		case $case.$profiler in dwarf.driver | dwarf.bpftrace | tables.driver | tables.bpftrace) continue ;; esac
 		# Only oprof takes samples in order to reject them.
 		case $case.$profiler in command.bpftrace | rejected.perf | rejected.bpftrace) continue ;; esac
 		# A first run fills the caches.

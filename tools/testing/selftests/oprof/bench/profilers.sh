@@ -76,6 +76,7 @@ profile_oprof()
 	command) oprof record "$@" ;;
 	rejected) oprof record -p $bystander "$@" ;;
 	stacks) oprof record -a --call-graph fp "$@" ;;
+	tables) "$FULL_OPROF" record -a -g "$@" ;;
 	dwarf)
 		"$FULL_OPROF" record -a -g "$@"
 		"$FULL_OPROF" report -i result/recording >report.txt
@@ -97,6 +98,7 @@ profile_perf()
 	[ "$case" = command ] || set -- -a "$@"
 	case $case in
 	stacks) perf record -g "$@" ;;
+	tables) perf record --call-graph dwarf,1024 -m 8M "$@" ;;
 	dwarf)
 		perf record --call-graph dwarf -m 8M "$@"
 		perf report --stdio --no-inline -i result/perf.data >report.txt

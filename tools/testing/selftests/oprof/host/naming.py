@@ -12,7 +12,12 @@ from pathlib import Path
 PROGRAMS = Path(__file__).resolve().parent / 'programs'
 SPLIT = [PROGRAMS / 'split.c', PROGRAMS / 'split_quarter.c']
 GUEST = os.environ.get('GUEST', '')
-GUEST_TOOLS = 'aarch64-linux-gnu-' if GUEST.startswith('arm64') else ''
+DEBIAN_ARCH, GUEST_TOOLS = {
+    'arm': ('armhf', 'arm-linux-gnueabihf-'),
+    'arm64': ('arm64', 'aarch64-linux-gnu-'),
+    'i386': ('i386', 'i686-linux-gnu-'),
+    'mips': ('mipsel', 'mipsel-linux-gnu-'),
+}.get(GUEST.split('-')[0], ('amd64', ''))
 
 Row = collections.namedtuple('Row', 'share samples image function')
 
@@ -36,6 +41,28 @@ def build(output, *arguments, compiler='gcc'):
     output.parent.mkdir(parents=True, exist_ok=True)
     run(compiler, '-O2', '-g', '-o', output, *arguments)
     return output
+
+
+def build_with_unwinder(name, *libraries):
+    top = Path(os.environ['OPROF_TOP'])
+    tool, driver = top / 'tools/oprof', top / 'drivers/oprof'
+    Path('include/linux').mkdir(parents=True)
+    Path('include/linux/oprof.h').symlink_to(top / 'include/uapi/linux/oprof.h')
+    return build(name, PROGRAMS / f'{name}.c', tool / 'unwind/unwind.c',
+                 *(tool / f'util/{name}.c' for name in ('alloc', 'error', 'escape')),
+                 *(driver / f'sample/unwind/{name}.c' for name in ('frameless', 'machine')),
+                 '-D_GNU_SOURCE', f'-I{tool}', f'-iquote{driver}', '-Iinclude', *libraries)
+
+
+def debian_root(*packages):
+    """Those packages of the guest's architecture, and what they need, unpacked."""
+    return Path(run('bash', '-c', '. "$OPROF_TOP/scripts/lib.sh"; debian_root bookworm "$@"',
+                    'debian_root', DEBIAN_ARCH, *packages).stdout.strip())
+
+
+def prepare_for_guest():
+    """Installs the guest's toolchain."""
+    run(Path(os.environ['OPROF_TOP']) / 'scripts/setup.sh', GUEST.split('-')[0])
 
 
 def split_debug(program, debug_file, link=True, tools=''):

@@ -5,12 +5,11 @@
 # unwind to the exact call chain from any instruction.
 # Guests: x86 arm64
 
-import os
 import unittest
-from pathlib import Path
 
 import ktap
-from naming import GUEST, GUEST_TOOLS, PROGRAMS, build, extent, in_guest, offset_of, run
+from naming import (GUEST, GUEST_TOOLS, PROGRAMS, build, build_with_unwinder, extent, in_guest,
+                    offset_of, run)
 
 CHAIN = ['leaf', 'middle', 'outer', '_start']
 SCRIPT = '''
@@ -27,17 +26,6 @@ wait
 '''
 
 
-def build_replay():
-    top = Path(os.environ['OPROF_TOP'])
-    tool = top / 'tools/oprof'
-    Path('include').mkdir()
-    Path('include/linux').symlink_to(top / 'include/uapi/linux')
-    return build('replay', PROGRAMS / 'replay.c', *tool.glob('unwind/*.c'),
-                 *(tool / f'util/{name}.c' for name in ('alloc', 'error', 'escape', 'hash')),
-                 tool / 'symbols/section.c', tool / 'symbols/vdso.c',
-                 '-O0', '-D_GNU_SOURCE', f'-I{tool}', '-Iinclude', '-ldw', '-lelf')
-
-
 class Snapshots(unittest.TestCase):
     def test_exact_chains(self):
         is_arm = GUEST == 'arm64'
@@ -50,7 +38,7 @@ class Snapshots(unittest.TestCase):
 
         names = {f'/test/callers+{start + i:x}': name for name in CHAIN
                  for start in [offset_of(program, name)] for i in range(len(extent(program, name)))}
-        lines = run(build_replay(), 'out/buffer', 'root').stdout.splitlines()
+        lines = run(build_with_unwinder('replay'), 'out/buffer', 'root').stdout.splitlines()
         stacks = [line.split() for line in lines if line.startswith('/test/callers')]
         leaves = {stack[0] for stack in stacks}
         ktap.comment(f'{len(stacks)} stacks, from {len(leaves)} instructions')

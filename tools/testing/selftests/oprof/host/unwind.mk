@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-unwind_test-sources := tools/oprof/unwind/*.c tools/oprof/symbols/section.c \
-	tools/oprof/symbols/vdso.c tools/oprof/util/alloc.c tools/oprof/util/hash.c \
-	tools/oprof/util/error.c tools/oprof/util/escape.c
-unwind_test-flags := -I$(root)/tools/oprof -fomit-frame-pointer
-unwind_test-libs := -ldw -lelf
+unwind_test-sources := tools/oprof/unwind/unwind.c tools/oprof/util/alloc.c \
+	tools/oprof/util/error.c tools/oprof/util/escape.c \
+	drivers/oprof/sample/unwind/frameless.c drivers/oprof/sample/unwind/machine.c
+unwind_test-flags := -I$(root)/tools/oprof -iquote $(root)/drivers/oprof -fomit-frame-pointer

@@ -13,11 +13,11 @@
 #undef ARRAY_SIZE
 #undef __printf
 #undef __noreturn
-#include "unwind/unwind.h"
+#include "programs/tables.h"
+#include "sample/unwind/rules.h"
 
 #define STACK_MAX	65536
 #define DEPTH_MAX	256
-#define MAPPINGS_MAX	64
 #define SAMPLES		100
 
 static struct unwinder *unwinder;
@@ -28,48 +28,16 @@ static u32 expected_depth;
 static int memory;
 static volatile sig_atomic_t taken;
 
-static u64 frame_of(u64 address)
-{
-	for (u32 i = 0; i < space->count; i++)
-		if (address >= space->mappings[i].start && address < space->mappings[i].end)
-			return space->mappings[i].frame + address - space->mappings[i].start;
-	return 0;
-}
-
-static void add_mapping(char *line, bool with_files)
-{
-	struct oprof_image_record *image = calloc(1, sizeof(*image) + strlen(line) + 1);
-	struct oprof_mapping *mapping = &space->mappings[space->count++];
-	int fd = -1;
-
-	image->id = space->count;
-	mapping->start = strtoull(line, &line, 16);
-	mapping->end = strtoull(line + 1, &line, 16);
-	mapping->frame = (u64)image->id << 48 | strtoull(line + strlen(" r-xp "), &line, 16);
-	line += strcspn(line, "/[");
-	memcpy(image->name, line, strcspn(line, "\n"));
-	image->kind = *line == '/' ? OPROF_IMAGE_FILE : OPROF_IMAGE_VDSO;
-	if (with_files)
-		fd = open(image->name, O_RDONLY);
-	unwinder_add_image(unwinder, image, fd);
-	close(fd);
-	free(image);
-}
-
 static void describe_self(bool with_files)
 {
-	FILE *maps = fopen("/proc/self/maps", "r");
-	char line[1024];
+	static struct known_images known;
 
 	unwinder = unwinder_new();
 	space = calloc(1, sizeof(*space) + MAPPINGS_MAX * sizeof(*space->mappings));
 	snapshot = calloc(1, sizeof(*snapshot) + sizeof(u64) + STACK_MAX);
 	memory = open("/proc/self/mem", O_RDONLY);
-	while (fgets(line, sizeof(line), maps) && space->count < MAPPINGS_MAX)
-		if (strstr(line, " r-xp "))
-			add_mapping(line, with_files);
-	fclose(maps);
-	unwinder_set_mappings(unwinder, space);
+	known.are_unreadable = !with_files;
+	read_mappings(unwinder, &known, "/proc/self/maps", space);
 }
 
 static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *unused)
@@ -78,7 +46,7 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *unu
 	u64 pc = _Unwind_GetIPInfo(context, &was_interrupted);
 
 	if (pc && (expected_depth || pc == snapshot->pc) && expected_depth < DEPTH_MAX)
-		expected[expected_depth++] = frame_of(pc - !was_interrupted);
+		expected[expected_depth++] = frame_at(space, pc - !was_interrupted);
 	return _URC_NO_REASON;
 }
 
@@ -99,7 +67,7 @@ static void take_snapshot(int signal, siginfo_t *info, void *context)
 	snapshot->pc = regs[REG_RIP];
 	snapshot->sp = regs[REG_RSP];
 	snapshot->key.depth = 1;
-	snapshot->frames[0] = frame_of(snapshot->pc);
+	snapshot->frames[0] = frame_at(space, snapshot->pc);
 	snapshot->stack_size = pread(memory, &snapshot->frames[1], STACK_MAX, snapshot->sp);
 	expected_depth = 0;
 	_Unwind_Backtrace(note_frame, NULL);
@@ -211,15 +179,15 @@ TEST(code_without_cfi_is_crossed_by_frame_pointer)
 	bool truncated;
 
 	describe_self(false);
-	unwinder_add_image(unwinder,
-			   &(struct oprof_image_record){ .id = 1, .kind = OPROF_IMAGE_ANON }, -1);
+	unwinder_set_image(unwinder, 1, NULL, true);
 	space->count = 1;
 	space->mappings[0] = (struct oprof_mapping){ code, code + 0x100, anon | code };
 	unwinder_set_mappings(unwinder, space);
 	*snapshot = (struct oprof_snapshot_record){
 		.key.depth = 1, .machine = EM_X86_64, .stack_size = sizeof(chain), .pc = code,
-		.sp = stack, .regs[6] = stack + 8,
+		.sp = stack, .regs[6] = stack + 8, .regs[7] = stack,
 	};
+	snapshot->frames[0] = anon | code;
 	memcpy(&snapshot->frames[1], chain, sizeof(chain));
 	ASSERT_EQ(3U, unwinder_unwind(unwinder, snapshot, frames, DEPTH_MAX, &truncated));
 	EXPECT_EQ(anon | (code + 0x20), frames[1]);
@@ -244,6 +212,7 @@ TEST(a_wild_stack_gives_only_executable_addresses)
 		u32 depth;
 
 		snapshot->pc = address;
+		snapshot->frames[0] = frame_at(space, address);
 		snapshot->frames[1 + random() % 64] = round % 3 ? address : snapshot->sp + round;
 		depth = unwinder_unwind(unwinder, snapshot, frames, DEPTH_MAX, &truncated);
 		for (u32 i = 1; i < depth; i++) {
@@ -251,6 +220,26 @@ TEST(a_wild_stack_gives_only_executable_addresses)
 			ASSERT_LT(frames[i] - mapping->frame, mapping->end - mapping->start);
 		}
 	}
+}
+
+TEST(a_table_of_version_1_keeps_its_meaning)
+{
+	static u64 table[64];
+	const struct oprof_unwind_rule *rule;
+	FILE *file;
+
+	ASSERT_EQ(0, chdir(getenv("OPROF_SELFTESTS")));
+	file = fopen("host/fixtures/v1/unwind-table", "r");
+	ASSERT_EQ(336U, fread(table, 1, sizeof(table), file));
+	fclose(file);
+
+	EXPECT_NULL(oprof_unwind_find((void *)table, 0xfff));
+	EXPECT_EQ(8, oprof_unwind_find((void *)table, 0x1020)->cfa_offset);
+	rule = oprof_unwind_find((void *)table, 0x102f);
+	EXPECT_TRUE(rule->kind == OPROF_UNWIND_CFA && rule->base == 6 && rule->cfa_offset == 16 &&
+		    rule->ra_offset == -8 && rule->fp_offset == -16);
+	EXPECT_EQ(OPROF_UNWIND_OUTERMOST, oprof_unwind_find((void *)table, 0x10a5)->kind);
+	EXPECT_EQ(OPROF_UNWIND_NONE, oprof_unwind_find((void *)table, 0x10a6)->kind);
 }
 
 TEST_HARNESS_MAIN

@@ -21,6 +21,7 @@ static const struct {
 	const char *value;
 } initial[] = {
 	{ "backtrace_depth", "0" },
+	{ "unwind_depth", "1024" },
 	{ "user_stack_size", "0" },
 	{ "separate", "none" },
 	{ "filter/pid", "none" },

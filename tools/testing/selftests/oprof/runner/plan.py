@@ -15,12 +15,16 @@ GUESTS = sorted(path.stem for path in (SELFTESTS / 'qemu/guests').glob('*.sh'))
 USUAL_GUESTS = ['arm64', 'x86', 'x86-old']
 OTHER_GUESTS = ['arm64-debug', 'mips', 'x86-rt']
 # These short ones run in every guest that they name, so that each is built and booted.
-SMOKE_TESTS = ['counters_test', 'cpu_type_test', 'events_test', 'foreign_test', 'imports_test']
+SMOKE_TESTS = ['counters_test', 'cpu_type_test', 'events_test', 'foreign_test', 'imports_test',
+               'tables_test']
+# Not even those run in this one but for "make check-all".
+RARE_GUEST = 'arm'
 # Host tests that boot too much for "make check".
 LONG_TESTS = ['registers_test']
 # "make check" also runs these under lockdep and KASAN.
 DEBUG_GUEST = 'arm64-debug'
-DEBUG_TESTS = ['instances_test', 'snapshot_test', 'stack_limits_test', 'stacks_test', 'stress_test']
+DEBUG_TESTS = ['instances_test', 'snapshot_test', 'stack_limits_test', 'stacks_test', 'stress_test',
+               'unwind_tables_test']
 
 
 class PlanError(Exception):
@@ -107,7 +111,9 @@ def make_plan(names: list[str], asked: list[str],
                                 [DEBUG_GUEST] if test.stem in DEBUG_TESTS else [])
         named = _named_guests(test)
         if named:
-            allowed = asked or (GUESTS if everything or test.stem in SMOKE_TESTS else usual)
+            smoke = [guest for guest in GUESTS if guest != RARE_GUEST]
+            allowed = asked or (GUESTS if everything else
+                                smoke if test.stem in SMOKE_TESTS else usual)
             places = [guest for guest in named if guest in allowed]
         elif test.parent != SELFTESTS:
             places = [HOST] if not asked or HOST in asked else []

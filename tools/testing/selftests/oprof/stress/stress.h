@@ -20,6 +20,7 @@ void choose_every_source(void);
 
 void process_storms(void);
 void mapping_storms(void);
+void table_storms(void);
 void module_storms(void);
 void cpu_hotplug(void);
 void suspend_and_resume(void);

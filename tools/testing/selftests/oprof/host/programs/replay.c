@@ -4,25 +4,22 @@
  * files are below ROOT. Prints each one's user frames as "IMAGE+OFFSET", innermost
  * first. This takes the unwinder to guests that have only the libc-only recorder.
  */
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <limits.h>
 
-#include "unwind/unwind.h"
+#include "tables.h"
 
 #define DEPTH_MAX 256
 
 static char *names[UINT16_MAX + 1];
 
-static void add_image(struct unwinder *unwinder, const struct oprof_image_record *image, int root)
+static void add_image(struct unwinder *unwinder, const struct oprof_image_record *image,
+		      const char *root)
 {
-	int fd = openat(root, image->name + 1, O_RDONLY);
+	char path[PATH_MAX];
 
+	snprintf(path, sizeof(path), "%s%s", root, image->name);
 	names[image->id] = strdup(image->name);
-	unwinder_add_image(unwinder, image, fd);
-	close(fd);
+	unwinder_set_image(unwinder, image->id, table_of(path), false);
 }
 
 static void print_stack(struct unwinder *unwinder, const struct oprof_snapshot_record *snapshot)
@@ -41,13 +38,12 @@ int main(int argc, char **argv)
 	static u64 room[OPROF_RECORD_MAX / sizeof(u64)];
 	struct oprof_record *record = (void *)room;
 	struct unwinder *unwinder = unwinder_new();
-	int root = open(argv[2], O_PATH);
 	FILE *buffer = fopen(argv[1], "r");
 
 	while (fread(record, sizeof(*record), 1, buffer) &&
 	       fread(record + 1, record->size - sizeof(*record), 1, buffer)) {
 		if (record->type == OPROF_RECORD_IMAGE)
-			add_image(unwinder, (void *)record, root);
+			add_image(unwinder, (void *)record, argv[2]);
 		else if (record->type == OPROF_RECORD_MAPPINGS)
 			unwinder_set_mappings(unwinder, (void *)record);
 		else if (record->type == OPROF_RECORD_SNAPSHOT)
