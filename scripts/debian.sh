@@ -90,6 +90,25 @@ debian_packages()
 	cached "packages/$3-$2-$(digest <<<"$*")" debian_unpack "$@"
 }
 
+fill_debian_source()
+{
+	local arch
+
+	arch=$(dpkg --print-architecture)
+	echo "  FETCH   $1 (bookworm, source)"
+	mkdir -p apt/lists/partial
+	debian_sources bookworm | sed 's/^deb /deb-src /' >apt/sources.list
+	private_apt "$PWD/apt" "$arch" apt-get update
+	private_apt "$PWD/apt" "$arch" apt-get source --download-only "$1"
+	rm -r apt
+}
+
+# debian_source PACKAGE: print the folder that has its .dsc and archives.
+debian_source()
+{
+	cached "source/$1" fill_debian_source "$1"
+}
+
 fill_kernel_source()
 {
 	debian_unpack "$1" "$(dpkg --print-architecture)" "linux-source-$2"

@@ -6,19 +6,6 @@
 
 PERFMON=$SELFTESTS/qemu/perfmon
 
-fill_qemu_source()
-{
-	local arch
-
-	arch=$(dpkg --print-architecture)
-	echo "  FETCH   qemu (bookworm, source)"
-	mkdir -p apt/lists/partial
-	debian_sources bookworm | sed 's/^deb /deb-src /' >apt/sources.list
-	private_apt "$PWD/apt" "$arch" apt-get update
-	private_apt "$PWD/apt" "$arch" apt-get source --download-only qemu
-	rm -r apt
-}
-
 # Each build starts from nothing, so it can let ccache rewrite paths.
 fill_perfmon_qemu()
 {
@@ -51,7 +38,7 @@ perfmon_qemu()
 	local source entry
 
 	"$TOP/scripts/setup.sh" vm pmu
-	source=$(cached source/qemu fill_qemu_source)
+	source=$(debian_source qemu)
 	entry=$(cached "qemu/$(sources_digest "$PERFMON" scripts/qemu.sh)" fill_perfmon_qemu "$source")
 	keep_and_prune "$entry"
 	echo "$entry"
