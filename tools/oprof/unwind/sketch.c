@@ -145,7 +145,8 @@ struct range *sketch_holes(const struct sketch *sketch, size_t *count)
 			u64 start = next < sketch->nr_ranges ? sketch->ranges[next].start : end;
 
 			if (start <= at) {
-				at = max(at, sketch->ranges[next++].end);
+				at = max(at, sketch->ranges[next].end);
+				next++;
 				continue;
 			}
 			*array_push(holes, *count) = (struct range){ at, min(start, end) };

@@ -98,7 +98,7 @@ static void work_in_a_signal_handler(int unused)
 }
 
 /* A frame that is both realigned and of variable size needs expressions in its CFI. */
-static __attribute__((noinline, no_sanitize("address"))) void work_in_odd_frames(int depth)
+static noinline __attribute__((no_sanitize("address"))) void work_in_odd_frames(int depth)
 {
 	char aligned[64] __attribute__((aligned(64))), variable[depth + 1];
 

@@ -86,7 +86,7 @@ static void ask_libdw(pid_t pid)
 	static struct Dwfl *dwfl;
 	static u32 nr_mappings;
 
-	if (nr_mappings != space->count) {
+	if (!dwfl || nr_mappings != space->count) {
 		nr_mappings = space->count;
 		dwfl_end(dwfl);
 		dwfl = dwfl_begin(&callbacks);
