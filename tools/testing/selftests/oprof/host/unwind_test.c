@@ -224,11 +224,12 @@ TEST(a_wild_stack_gives_only_executable_addresses)
 
 TEST(a_table_of_version_1_keeps_its_meaning)
 {
+	const char *selftests = getenv("OPROF_SELFTESTS");
 	static u64 table[64];
 	const struct oprof_unwind_rule *rule;
 	FILE *file;
 
-	ASSERT_EQ(0, chdir(getenv("OPROF_SELFTESTS")));
+	ASSERT_TRUE(selftests && !chdir(selftests));
 	file = fopen("host/fixtures/v1/unwind-table", "r");
 	ASSERT_EQ(336U, fread(table, 1, sizeof(table), file));
 	fclose(file);
