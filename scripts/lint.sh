@@ -47,9 +47,8 @@ checkpatch()
 # kbuild_checks FOLDER ARG...: sparse and W=1 on the chosen files of a module.
 kbuild_checks()
 {
-	local headers objects=("${chosen[@]#"$1/"}")
+	local objects=("${chosen[@]#"$1/"}")
 
-	headers=$(stock_headers bookworm amd64 6.12-amd64)
 	objects=("${objects[@]/%.c/.o}")
 	(cd "$STAGE/$1" && rm -f "${objects[@]}")
 	make -s -k -C "$headers/build" -j"$JOBS" M="$STAGE/$1" W=1 C=2 \
@@ -103,9 +102,8 @@ tidy_tests()
 # tidy_models TARGET FOLDER: against the headers of the QEMU that they are built into.
 tidy_models()
 {
-	local qemu flags
+	local flags
 
-	qemu=$(perfmon_qemu)
 	read -ra flags < <(pkg-config --cflags glib-2.0 | sed 's/-I/-isystem /g')
 	clang_tidy "${flags[@]}" -D_GNU_SOURCE -DNEED_CPU_H \
 		-DCONFIG_TARGET="\"$1-softmmu-config-target.h\"" \
@@ -125,6 +123,10 @@ HOST_PROGRAMS='^drivers/oprof/catalog/(tablegen/|libc\.h)'
 # Advice to use what only the kernel has.
 NOT_IN_USER_SPACE=PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,VOLATILE,STRCPY,STRNCPY
 NOT_IN_USER_SPACE+=,SSCANF_TO_KSTRTO,CAMELCASE,PREFER_FALLTHROUGH,ARRAY_SIZE,BIT_MACRO,NEW_TYPEDEFS
+
+# Not within a check, where the progress of a first fetch would count as a finding.
+! choose "$KERNEL_CODE.*\.c$" || headers=$(stock_headers bookworm amd64 6.12-amd64)
+! choose "^$PERFMON/.*\.c$" || qemu=$(perfmon_qemu)
 
 choose "$KERNEL_CODE(.*\.[ch]|.*Kconfig.*)$" "$HOST_PROGRAMS" &&
 	expect_silence "checkpatch --strict" checkpatch --strict
