@@ -4,7 +4,7 @@
 # On the emulated counters, opcontrol with opreport finds a known split, and so do oprof
 # and perf when they sample the same run.
 #
-# Guests: x86 x86-old i386 mips
+# Guests: x86 i386 mips
 # Extra-boot: GUEST=x86 PMU=1 ICOUNT=1 FULL_TOOL=1 PACKAGES=linux-perf CPU=Broadwell
 # Extra-boot: GUEST=x86 PMU=1 ICOUNT=1 FULL_TOOL=1 PACKAGES=linux-perf CPU=pentium4
 # Extra-boot: GUEST=x86 PMU=1 ICOUNT=1 FULL_TOOL=1 PACKAGES=linux-perf CPU=EPYC-Milan

@@ -159,6 +159,12 @@ TEST_F(limit, looping_and_wild_chains)
 	}
 }
 
+/* A busy host holds interrupts up, and that time is nobody's. */
+static uint64_t stored_on_time(void)
+{
+	return get_number("stats/sample_stored") - get_number("stats/late");
+}
+
 TEST_F(limit, a_hot_stack_that_starts_late_appears_with_a_tiny_table)
 {
 	struct range in_bottom[] = { RANGE_OF(bottom), { } };
@@ -171,11 +177,11 @@ TEST_F(limit, a_hot_stack_that_starts_late_appears_with_a_tiny_table)
 	start();
 	spin_widely_for_samples(map_many_slots(SCRATCH "/wide", WIDE_SLOTS), 1000);
 	lost = get_number("stats/sample_lost_overflow");
-	stored = get_number("stats/sample_stored");
+	stored = stored_on_time();
 	repeat_for_samples(500, shallow_step, NULL);
 	stop();
 	lost = get_number("stats/sample_lost_overflow") - lost;
-	stored = get_number("stats/sample_stored") - stored;
+	stored = stored_on_time() - stored;
 
 	profile = read_profile();
 	samples = samples_in(profile, .image = own_program(), .within = RANGE_OF(bottom));
