@@ -32,7 +32,8 @@ debian_sources()
 	echo "deb $options $mirror $1-security main"
 }
 
-# private_apt STATE ARCH PROGRAM ARG...: apt, blind to the machine's packages.
+# private_apt STATE ARCH PROGRAM ARG...: apt, blind to the machine's packages. Its own
+# lock would be in /dev, and fail a second download; the cache has one for each entry.
 private_apt()
 {
 	local state=$1 arch=$2 program=$3
@@ -42,7 +43,8 @@ private_apt()
 		-o Dir::Cache="$state" -o Dir::Etc::SourceList="$state/sources.list" \
 		-o Dir::Etc::SourceParts=- -o APT::Architecture="$arch" \
 		-o APT::Architectures="$arch" -o Acquire::Languages=none \
-		-o Acquire::Retries=3 -o APT::Sandbox::User="$(id -un)" "$@"
+		-o Acquire::Retries=3 -o APT::Sandbox::User="$(id -un)" \
+		-o Debug::NoLocking=true "$@"
 }
 
 fill_apt_lists()
@@ -129,7 +131,7 @@ kernel_source()
 
 fill_debian_root()
 {
-	local suite=$1 arch=$2 dir deb
+	local suite=$1 arch=$2 dir deb link
 
 	shift 2
 	echo "  FETCH   $* and all they depend on ($suite, $arch)"
@@ -144,6 +146,10 @@ fill_debian_root()
 		dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink -C root
 	done
 	rm -r debs
+	# A linker would follow these out of the root, and then take the static library.
+	find root/usr/lib -name 'lib*.so' -lname '/*' | while read -r link; do
+		ln -sfr "root$(readlink "$link")" "$link"
+	done
 }
 
 # debian_root SUITE ARCH PACKAGE...: print the path of a root that holds the
@@ -152,7 +158,8 @@ debian_root()
 {
 	local entry
 
-	entry=$(cached "roots/$2-$(digest <<<"$*")" fill_debian_root "$@")
+	entry=$(cached "roots/$2-$(digest <<<"$* $(declare -f fill_debian_root)")" \
+		fill_debian_root "$@")
 	echo "$entry/root"
 }
 
