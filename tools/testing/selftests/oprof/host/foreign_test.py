@@ -10,6 +10,7 @@ import ktap
 from naming import SPLIT, Report, build, in_guest
 
 SCRIPT = '''
+echo 1 >/sys/module/oprof/parameters/timer
 oprof record -F 1000 -o /out/recording -- ./split 300
 cd /dev/oprofile
 echo 1000 >counters/0/frequency
@@ -26,11 +27,11 @@ class Foreign(unittest.TestCase):
     def test_shares_by_name(self):
         # That pass would take an instruction out of just one of the two loops.
         program = build('root/test/split', *SPLIT, '-fno-ivopts', compiler='mipsel-linux-gnu-gcc')
-        in_guest(SCRIPT, [program], ICOUNT=1)
+        # With the packaged QEMU, the guest's idea of its speed depends on the host's load.
+        in_guest(SCRIPT, [program], ICOUNT=1, PMU=1)
         for name in 'recording', 'profile', 'buffer':
             with self.subTest(name):
                 report = Report('-i', f'out/{name}', '--sysroot', 'root')
-                # In some boots this guest's ticks come late, which only weights allow for.
                 heavy, light = report.shares['three_quarters'], report.shares['quarter']
                 ktap.comment(f'{name}: {heavy}% and {light}%')
                 self.assertGreater(report.samples['three_quarters'] + report.samples['quarter'],

@@ -67,8 +67,9 @@ class Split(unittest.TestCase):
     def test_shares_by_name(self):
         for name in VARIANTS:
             with self.subTest(name):
-                # The run is short, so a burst of the kernel's housekeeping would show.
-                rows = [row for row in report(name).rows if row.image != '[kernel]']
+                # The run is short, so a burst of the kernel's housekeeping would show,
+                # under [late] if it keeps interrupts off.
+                rows = [row for row in report(name).rows if row.image not in ('[kernel]', '[late]')]
                 user = sum(row.share for row in rows)
                 first, second = (row._replace(share=row.share / user * 100) for row in rows[:2])
                 ktap.comment(f'{name}: {first.share:.1f}% and {second.share:.1f}% of user time, '
