@@ -144,39 +144,39 @@ static inline bool oprof_mask_has_flags(const struct oprof_mask *mask)
 }
 
 /* What is left of an array that is being walked. */
-struct oprof_walk {
+struct oprof_cursor {
 	const void *next;
 	size_t left;
 };
 
-static inline struct oprof_walk oprof_walk_events(const struct oprof_event_table *table)
+static inline struct oprof_cursor oprof_walk_events(const struct oprof_event_table *table)
 {
-	return (struct oprof_walk){ table->events, table->nr_events };
+	return (struct oprof_cursor){ table->events, table->nr_events };
 }
 
-static inline struct oprof_walk oprof_walk_masks(const struct oprof_event_table *table,
-						 const struct oprof_event_def *event)
+static inline struct oprof_cursor oprof_walk_masks(const struct oprof_event_table *table,
+						   const struct oprof_event_def *event)
 {
-	return (struct oprof_walk){ table->masks + event->group.first, event->group.nr };
+	return (struct oprof_cursor){ table->masks + event->group.first, event->group.nr };
 }
 
-static inline const void *oprof_step(struct oprof_walk *walk, size_t size)
+static inline const void *oprof_next(struct oprof_cursor *cursor, size_t size)
 {
-	const char *item = walk->next;
+	const char *item = cursor->next;
 
-	if (!walk->left)
+	if (!cursor->left)
 		return NULL;
-	walk->left--;
-	walk->next = item + size;
+	cursor->left--;
+	cursor->next = item + size;
 	return item;
 }
 
-#define oprof_for_each_event(event, table)				\
-	for (struct oprof_walk events_left = oprof_walk_events(table);	\
-	     ((event) = oprof_step(&events_left, sizeof(struct oprof_event_def)));)
+#define oprof_for_each_event(event, table)					\
+	for (struct oprof_cursor events_left = oprof_walk_events(table);	\
+	     ((event) = oprof_next(&events_left, sizeof(struct oprof_event_def)));)
 
 #define oprof_for_each_mask(mask, table, event)					\
-	for (struct oprof_walk masks_left = oprof_walk_masks(table, event);	\
-	     ((mask) = oprof_step(&masks_left, sizeof(struct oprof_mask)));)
+	for (struct oprof_cursor masks_left = oprof_walk_masks(table, event);	\
+	     ((mask) = oprof_next(&masks_left, sizeof(struct oprof_mask)));)
 
 #endif /* _OPROF_CATALOG_TABLE_H */
