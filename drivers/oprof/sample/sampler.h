@@ -85,7 +85,10 @@ struct oprof_context {
 	struct oprof_steps *steps;	/* NULL unless it takes stacks */
 	union {
 		unsigned long trace[OPROF_TRACE_SIZE];
-		struct oprof_task task;
+		struct {
+			struct oprof_task task;
+			struct oprof_walk walk;
+		};
 	};
 	struct oprof_sample sample;
 };

@@ -91,12 +91,12 @@ enum oprof_walk_end oprof_backtrace_user(struct oprof_sampler *sampler,
 	const struct oprof_machine *machine = oprof_arch_machine(regs);
 	struct oprof_sample *sample = &context->sample;
 	struct oprof_task *task = &context->task;
+	struct oprof_walk *walk = &context->walk;
 	bool by_tables = oprof_sampler_has_tables(sampler);
 	unsigned int depth = sample->key.field.depth;
 	unsigned int limit = by_tables ? max(sampler->sampling.unwind_depth, depth) :
 					 sampler->sampling.backtrace_depth;
 	enum oprof_walk_end end;
-	struct oprof_walk walk;
 
 	if (!machine)
 		return OPROF_WALK_NO_TABLE;
@@ -107,25 +107,25 @@ enum oprof_walk_end oprof_backtrace_user(struct oprof_sampler *sampler,
 	task->can_snapshot = sampler->snapshots;
 	oprof_arch_begin_stack(&task->reader);
 
-	walk.task = task;
-	walk.machine = machine;
-	walk.steps = context->steps;
-	walk.address_mask = oprof_arch_address_mask(regs);
-	walk.pc = instruction_pointer(regs);
-	walk.sp = user_stack_pointer(regs);
-	if (!oprof_arch_register(regs, machine->fp, &walk.fp))
-		walk.fp = OPROF_LOST;
-	walk.range = *range;
-	walk.next = sample->frames + depth;
-	walk.end = sample->frames + limit;
+	walk->task = task;
+	walk->machine = machine;
+	walk->steps = context->steps;
+	walk->address_mask = oprof_arch_address_mask(regs);
+	walk->pc = instruction_pointer(regs);
+	walk->sp = user_stack_pointer(regs);
+	if (!oprof_arch_register(regs, machine->fp, &walk->fp))
+		walk->fp = OPROF_LOST;
+	walk->range = *range;
+	walk->next = sample->frames + depth;
+	walk->end = sample->frames + limit;
 
 	pagefault_disable();
 	if (IS_ENABLED(CONFIG_64BIT) && machine->word == sizeof(u64))
-		end = oprof_walk(&walk, sizeof(u64), IS_ENABLED(CONFIG_ARM64));
+		end = oprof_walk(walk, sizeof(u64), IS_ENABLED(CONFIG_ARM64));
 	else
-		end = oprof_walk(&walk, sizeof(u32), false);
+		end = oprof_walk(walk, sizeof(u32), false);
 	pagefault_enable();
 
-	oprof_key_set_depth(&sample->key.field, walk.next - sample->frames);
+	oprof_key_set_depth(&sample->key.field, walk->next - sample->frames);
 	return end;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The walker's types, for those who keep its cache or count its results. */
+/* The walker's types, for those who keep its state or count its results. */
 #ifndef _OPROF_SAMPLE_UNWIND_STEP_H
 #define _OPROF_SAMPLE_UNWIND_STEP_H
 
@@ -27,13 +27,48 @@ struct oprof_range {
 
 /* The rule that was found for a frame. No frame with a rule is 0. */
 struct oprof_step {
-	__u64 frame;
 	struct oprof_unwind_rule rule;
+	__u64 frame;
 };
 
 /* Frames are the same in every process, so this outlasts any mapping. */
 struct oprof_steps {
 	struct oprof_step by_hash[1 << OPROF_STEP_BITS];
+};
+
+/**
+ * struct oprof_walk - one walk
+ * @task: whose
+ * @machine: its ABI
+ * @steps: the cache
+ * @address_mask: the bits of a return address that are an address
+ * @pc: where the task was interrupted
+ * @sp: the stack pointer in the current frame
+ * @fp: likewise the frame pointer
+ * @range: the code that @pc is in
+ * @next: where the next frame goes; the one before it is the current one
+ * @end: the end of the room for them
+ * @spare_at: where the spare register is saved; 0 if it has not been
+ * @context: the struct sigcontext of the last signal frame, or 0
+ * @interrupted: @next, when the current frame was not one that made a call
+ * @scratch: a rule that is not to be cached
+ */
+struct oprof_walk {
+	struct oprof_task *task;
+	const struct oprof_machine *machine;
+	struct oprof_steps *steps;
+	oprof_addr_t address_mask;
+	oprof_addr_t pc;
+	oprof_addr_t sp;
+	oprof_addr_t fp;
+	struct oprof_range range;
+	__u64 *next;
+	__u64 *end;
+
+	oprof_addr_t spare_at;
+	oprof_addr_t context;
+	__u64 *interrupted;
+	struct oprof_unwind_rule scratch;
 };
 
 #endif /* _OPROF_SAMPLE_UNWIND_STEP_H */

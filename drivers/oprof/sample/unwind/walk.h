@@ -32,46 +32,13 @@ struct oprof_guide {
 
 static struct oprof_guide oprof_task_guide(struct oprof_task *task, unsigned int image);
 
-/* In the cache, the two commonest sorts of OPROF_UNWIND_CFA. They have no flags. */
-enum { OPROF_STEP_BY_SP = OPROF_UNWIND_SIGNAL + 1, OPROF_STEP_BY_FP };
+/* In the cache, the commonest rules have these for a kind, so that one bit tells each. */
+#define OPROF_STEP_BY_SP	0x10	/* OPROF_UNWIND_CFA, without flags */
+#define OPROF_STEP_BY_FP	0x20	/* likewise, or with the next bit */
+#define OPROF_STEP_CHAIN	0x40	/* OPROF_UNWIND_FRAME_POINTER */
 
 /* No stack can be read here, nor at any offset that a frame is likely to have. */
 #define OPROF_LOST	((oprof_addr_t)-1 - 0x100000)
-
-/**
- * struct oprof_walk - one walk
- * @task: whose
- * @machine: its ABI
- * @steps: the cache
- * @address_mask: the bits of a return address that are an address
- * @pc: where the task was interrupted
- * @sp: the stack pointer in the current frame
- * @fp: likewise the frame pointer
- * @range: the code that @pc is in
- * @next: where the next frame goes; the one before it is the current one
- * @end: the end of the room for them
- * @spare_at: where the spare register is saved; 0 if it has not been
- * @context: the struct sigcontext of the last signal frame, or 0
- * @interrupted: @next, when the current frame was not one that made a call
- * @scratch: a rule that is not to be cached
- */
-struct oprof_walk {
-	struct oprof_task *task;
-	const struct oprof_machine *machine;
-	struct oprof_steps *steps;
-	oprof_addr_t address_mask;
-	oprof_addr_t pc;
-	oprof_addr_t sp;
-	oprof_addr_t fp;
-	struct oprof_range range;
-	__u64 *next;
-	__u64 *end;
-
-	oprof_addr_t spare_at;
-	oprof_addr_t context;
-	__u64 *interrupted;
-	struct oprof_unwind_rule scratch;
-};
 
 static inline bool oprof_walk_is_interrupted(const struct oprof_walk *walk)
 {
@@ -170,12 +137,14 @@ oprof_walk_learn(struct oprof_walk *walk, struct oprof_step *step, oprof_addr_t 
 	if (guide.by_frame_pointer && rule->kind == OPROF_UNWIND_NONE)
 		return NULL;
 
-	if (rule->kind == OPROF_UNWIND_CFA && !rule->flags && rule->base == machine->sp)
+	if (rule->kind == OPROF_UNWIND_FRAME_POINTER)
+		rule->kind = OPROF_STEP_BY_FP | OPROF_STEP_CHAIN;
+	else if (rule->kind == OPROF_UNWIND_CFA && !rule->flags && rule->base == machine->sp)
 		rule->kind = OPROF_STEP_BY_SP;
 	else if (rule->kind == OPROF_UNWIND_CFA && !rule->flags && rule->base == machine->fp)
 		rule->kind = OPROF_STEP_BY_FP;
 	if (lasts)
-		*step = (struct oprof_step) { frame, *rule };
+		*step = (struct oprof_step) { *rule, frame };
 	return rule;
 }
 
@@ -249,7 +218,7 @@ static enum oprof_walk_end oprof_walk_goes_down(const struct oprof_walk *walk,
 		return cfa == walk->sp || rule->flags & OPROF_UNWIND_OTHER_STACK ?
 		       OPROF_WALK_GOES_ON : OPROF_WALK_BAD_STACK;
 	/* Start-up code ends a chain with 0, or some small number. */
-	if (rule->kind == OPROF_UNWIND_FRAME_POINTER && walk->fp < 4096)
+	if (rule->kind & OPROF_STEP_CHAIN && walk->fp < 4096)
 		return OPROF_WALK_WHOLE;
 	return rule->flags & OPROF_UNWIND_OTHER_STACK ? OPROF_WALK_GOES_ON : OPROF_WALK_BAD_STACK;
 }
@@ -291,7 +260,7 @@ static __always_inline enum oprof_walk_end oprof_walk(struct oprof_walk *walk,
 	walk->context = 0;
 	walk->interrupted = next;
 	for (;;) {
-		bool sp_is_vague = record_floats && kind == OPROF_UNWIND_FRAME_POINTER;
+		bool sp_is_vague = record_floats && kind & OPROF_STEP_CHAIN;
 		oprof_addr_t cfa, found;
 
 		step = &steps[(__u32)frame * 0x9e3779b1U >> (32 - OPROF_STEP_BITS)];
@@ -304,10 +273,10 @@ static __always_inline enum oprof_walk_end oprof_walk(struct oprof_walk *walk,
 		}
 
 		kind = rule->kind;
-		if (kind == OPROF_STEP_BY_SP && likely(!sp_is_vague)) {
-			cfa = sp + rule->cfa_offset;
-		} else if (likely(kind == OPROF_UNWIND_FRAME_POINTER || kind == OPROF_STEP_BY_FP)) {
+		if (kind & OPROF_STEP_BY_FP) {
 			cfa = fp + rule->cfa_offset;
+		} else if (likely(kind & OPROF_STEP_BY_SP && !sp_is_vague)) {
+			cfa = sp + rule->cfa_offset;
 		} else if (kind == OPROF_UNWIND_OUTERMOST) {
 			why = OPROF_WALK_WHOLE;
 			break;
@@ -360,7 +329,7 @@ static __always_inline enum oprof_walk_end oprof_walk(struct oprof_walk *walk,
 place:
 		if (unlikely(address - range.start >= range.size)) {
 			/* Or it ends the chain with a return address of 0. */
-			why = address + 1 || kind != OPROF_UNWIND_FRAME_POINTER ?
+			why = address + 1 || !(kind & OPROF_STEP_CHAIN) ?
 			      oprof_task_range(task, address, &range) : OPROF_WALK_WHOLE;
 			if (why)
 				break;
