@@ -23,7 +23,8 @@ workload()
 {
 	case $1 in
 	flat | command | rejected | stacks | timer) echo "deep_loop $(($2 * 20000000))" ;;
-	tables) echo "deep_loop_bare $(($2 * 20000000))" ;;
+	# Longer, as the tables that the recorder comes to make differ from run to run.
+	tables) echo "deep_loop_bare $(($2 * 100000000))" ;;
 	exec) echo "run_often $(($2 * 200)) /usr/bin/true" ;;
 	wide | dwarf) echo "$python $here/wide.py $2" ;;
 	esac
