@@ -122,6 +122,10 @@ static void add_library(struct needed_files *needed, const struct search *search
 	    (!needed->sysroot && try_list(needed, search, getenv("LD_LIBRARY_PATH"))) ||
 	    try_list(needed, search, search->run_path) || try_usual_folders(needed, search))
 		return;
+	/* It may have been named as an image, or be musl, which is its own loader. */
+	for (size_t i = 0; i < needed->count; i++)
+		if (!strcmp(basename(needed->files[i].path), search->name))
+			return;
 	for (size_t i = 0; i < needed->nr_missing; i++)
 		if (!strcmp(needed->missing[i], search->name))
 			return;
