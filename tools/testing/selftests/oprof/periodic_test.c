@@ -10,8 +10,8 @@
 
 #include "lib/test.h"
 
-/* Chance then moves a share by about a point. */
-#define SAMPLES		6000
+/* Chance then moves a share by about half a point. */
+#define SAMPLES		12000
 #define STEP_NS		100000000
 #define TURNS		150
 

@@ -17,7 +17,8 @@
 export LC_ALL=C.UTF-8 SHELL=/busybox/sh OPROF_CACHE=
 ECHO=$FS/instances/by_echo
 RATE=3000
-WORK='three_to_one 12'
+# Some 4,000 samples: with a quarter of that, chance alone comes near the limit.
+WORK='three_to_one 54'
 
 # The share of three_parts in the two functions, from the rows of a report.
 split()
