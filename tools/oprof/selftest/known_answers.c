@@ -164,6 +164,7 @@ struct verdict check_modes(int fs)
 static struct verdict check_count(int fs, const char *event, unsigned int per_turn)
 {
 	u64 expected = (u64)COUNTED_TURNS * per_turn, found;
+	struct trial_profile profile;
 	char *spec, *reason;
 	double ratio;
 
@@ -177,9 +178,11 @@ static struct verdict check_count(int fs, const char *event, unsigned int per_tu
 	first_loop(COUNTED_TURNS);
 	trial_stop(fs);
 
-	found = trial_read_profile(fs).first_loop;
-	if (!found)
+	profile = trial_read_profile(fs);
+	if (!profile.first_loop)
 		return no_samples();
+	/* Nothing but the loop was counted, so the events before a late interrupt are its own. */
+	found = profile.first_loop + profile.late;
 	ratio = percent(found, expected) / 100;
 	if (is_near(100 * ratio, 100, COUNT_SLACK))
 		return VERDICT(PASSED, "%llu were run, and the samples stand for %llu", expected,

@@ -126,6 +126,8 @@ struct trial_profile trial_read_profile(int fs)
 		sums.all += weight;
 		if (!strcmp(columns[IMAGE], "[kernel]"))
 			sums.kernel += weight;
+		else if (!strcmp(columns[IMAGE], "[late]"))
+			sums.late += weight;
 		else if (is_within(first, columns[IMAGE], columns[PLACE]))
 			sums.first_loop += weight;
 		else if (is_within(second, columns[IMAGE], columns[PLACE]))

@@ -7,7 +7,7 @@
 
 /* Sums of weights. */
 struct trial_profile {
-	u64 all, kernel, first_loop, second_loop;
+	u64 all, kernel, late, first_loop, second_loop;
 };
 
 struct trial_stacks {
