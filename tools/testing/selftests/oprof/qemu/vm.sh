@@ -112,11 +112,11 @@ boot_script()
 	wait
 }
 
-# With a thread for each CPU, QEMU can go on running a breakpoint that the kernel
-# has patched out. Only before the driver is loaded is that surely not our fault.
-emulator_spoiled_the_boot()
+# With a thread for each CPU, QEMU can go on running a breakpoint that the kernel has
+# patched out. The oops then shows none before the place where it was hit.
+ran_stale_code()
 {
-	grep -qs 'int3: 0000' "$RUN/console" && ! grep -q 'oprof-vm: booted' "$RUN/console"
+	grep -s -A6 'int3: 0000' "$RUN/console" | grep 'Code: .* <' | grep -qv ' cc <'
 }
 
 boot_shell()
@@ -147,6 +147,7 @@ judge()
 	fi
 	[ "$qemu_status" != 124 ] || fail "no result after $TIMEOUT seconds (TIMEOUT=)"
 	[ "$qemu_status" = 0 ] || fail "QEMU failed"
+	! ran_stale_code || fail "QEMU ran stale code, which is no fault of the guest's: try again"
 	[ -s "$RUN/verdict" ] || fail "the guest died"
 	# Stock kernels warn of the emulated CPU's flaws while they boot.
 	! grep -qE "$KERNEL_COMPLAINT" <(sed -n '/oprof-vm: booted/,$p' "$RUN/console") ||
@@ -180,7 +181,7 @@ if [ -n "${SCRIPT:-}" ]; then
 	mkfifo "$RUN/output"
 	add_port output
 	boot_script
-	if emulator_spoiled_the_boot; then
+	if ran_stale_code && ! grep -q 'oprof-vm: booted' "$RUN/console"; then
 		echo "  REBOOT  $GUEST: QEMU ran stale code while the kernel was starting" >&2
 		boot_script
 	fi

@@ -24,6 +24,8 @@ LOGS = TOP / 'build/logs'
 JOBS = int(os.environ.get('JOBS') or len(os.sched_getaffinity(0)))
 # A host test may have to wait for a kernel to be built.
 HOST_TEST_SECONDS = 7200
+# See vm.sh. Nothing else earns a second try.
+EMULATOR_FAULT = 'QEMU ran stale code, which'
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,11 @@ def build_for_host(runs: list[HostRun]) -> None:
 
 def timed(job: Boot | HostRun) -> tuple[list[Result], float]:
     start = time.monotonic()
-    results = run_boot(job) if isinstance(job, Boot) else run_on_host(job)
+    for _ in range(2):
+        results = run_boot(job) if isinstance(job, Boot) else run_on_host(job)
+        if not any(has_failed(result) and EMULATOR_FAULT in result.output for result in results):
+            break
+        print(f'{results[0].title}: QEMU spoiled the run', file=sys.stderr)
     return results, time.monotonic() - start
 
 
