@@ -46,6 +46,9 @@ perf_record()
 
 beside_perf()
 {
+	# MIPS cannot run a program from the shared root: it mistakes the host's error numbers.
+	cp /usr/bin/perf .
+	PATH=$PWD:$PATH
 	# On a Pentium 4, perf's own first run is empty.
 	perf_record true
 	echo "$cycles:857011" >"$FS/counters/0/event"
