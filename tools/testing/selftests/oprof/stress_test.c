@@ -7,6 +7,9 @@
  * Guests: x86-old x86-rt arm64-debug
  * Boot: MEM=512
  */
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+
 #include "lib/stream.h"
 #include "lib/test.h"
 #include "stress/stress.h"
@@ -14,6 +17,27 @@
 #define KMEMLEAK "/sys/kernel/debug/kmemleak"
 
 enum reader { NO_READER, READER, STALLED_READER, READER_KINDS };
+
+/*
+ * The kernel patches its code when an event gets its first user or loses its last, which
+ * QEMU now and then gets wrong: see vm.sh. So these keep one throughout.
+ */
+static void __attribute__((constructor)) hold_software_events(void)
+{
+	static const int events[] = { PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_CONTEXT_SWITCHES };
+
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		struct perf_event_attr attr = {
+			.type = PERF_TYPE_SOFTWARE,
+			.size = sizeof(attr),
+			.config = events[i],
+			.disabled = 1,
+		};
+
+		if (syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0) < 0)
+			err(EXIT_FAILURE, "perf_event_open");
+	}
+}
 
 FIXTURE(stress) { };
 
