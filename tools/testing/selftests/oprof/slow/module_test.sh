@@ -49,7 +49,7 @@ recorder_is_lean_and_hardened()
 	echo "$(stat -c %s recorder) bytes"
 	[ "$(objdump -p recorder | awk '/NEEDED/ { print $2 }')" = libc.so.6 ] ||
 		fail "it needs more than libc"
-	objdump -p recorder | grep -qw RELRO || fail "its relocations stay writable"
+	objdump -p recorder | grep -w RELRO || fail "its relocations stay writable"
 }
 
 check "install and uninstall honour DESTDIR and prefix" installs_and_uninstalls
