@@ -18,12 +18,17 @@ oprof-y += $(addprefix sample/, filter.o image.o layout.o mapping.o program_file
 oprof-y += $(addprefix sample/unwind/, backtrace.o frameless.o kernel.o machine.o)
 oprof-y += $(addprefix base/, error_log.o stats.o work.o)
 
-# Outside a kernel tree there is no Kconfig: this can be set on make's command line.
+# Outside a kernel tree there is no Kconfig: these can be set on make's command line.
 ifdef KBUILD_EXTMOD
 CONFIG_OPROF_UNWIND_TABLES ?= y
 ccflags-$(CONFIG_OPROF_UNWIND_TABLES) += -DCONFIG_OPROF_UNWIND_TABLES=1
+ifneq ($(if $(CONFIG_CPU_BIG_ENDIAN),,$(CONFIG_X86_64)$(CONFIG_ARM64)),)
+CONFIG_OPROF_PYTHON ?= $(CONFIG_OPROF_UNWIND_TABLES)
+endif
+ccflags-$(CONFIG_OPROF_PYTHON) += -DCONFIG_OPROF_PYTHON=1
 endif
 oprof-$(CONFIG_OPROF_UNWIND_TABLES) += fs/unwind_tables.o store/unwind_tables.o \
 				       sample/unwind/check.o
+oprof-$(CONFIG_OPROF_PYTHON) += store/python.o sample/python/code.o sample/python/frames.o
 
 include $(dir $(lastword $(MAKEFILE_LIST)))Makefile.events

@@ -22,6 +22,7 @@ const char *const oprof_stat_names[OPROF_NR_STATS] = {
 	[OPROF_STAT_CUT_NO_TABLE]		= "truncated_no_table",
 	[OPROF_STAT_CUT_NO_RULE]		= "truncated_no_rule",
 	[OPROF_STAT_CUT_STACK]			= "truncated_stack",
+	[OPROF_STAT_PYTHON_UNNAMED]		= "python_unnamed",
 	[OPROF_STAT_PATH_CACHED]		= "cached",
 	[OPROF_STAT_PATH_LOCKLESS]		= "lockless",
 	[OPROF_STAT_PATH_LOCKED]		= "locked",

@@ -24,6 +24,7 @@ enum oprof_stat {
 	OPROF_STAT_CUT_NO_TABLE,
 	OPROF_STAT_CUT_NO_RULE,
 	OPROF_STAT_CUT_STACK,
+	OPROF_STAT_PYTHON_UNNAMED,
 	OPROF_NR_PUBLIC_STATS,
 
 	/* How user addresses were resolved; only debugfs shows these. */

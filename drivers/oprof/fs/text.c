@@ -50,6 +50,7 @@ static void show_image(struct seq_file *m, const struct oprof_view *view, u64 fr
 		[OPROF_IMAGE_FILE]	= "file",
 		[OPROF_IMAGE_VDSO]	= "vdso",
 		[OPROF_IMAGE_ANON]	= "anon",
+		[OPROF_IMAGE_PYTHON]	= "python",
 	};
 	const struct oprof_image *image = oprof_frame_image(view->names, frame);
 	const struct oprof_label *label = oprof_frame_label(view->names, frame);
@@ -147,8 +148,11 @@ static void profile_row(struct seq_file *m, const struct oprof_view *view,
 static void stack_frame(struct seq_file *m, const struct oprof_view *view,
 			const struct oprof_sample_key *key, u64 frame)
 {
-	if (key->flags & OPROF_SAMPLE_FOLDED ||
-	    (has_place(view, frame) && !oprof_frame_in_kernel(view->names, frame))) {
+	if (oprof_frame_in_python(view->names, frame)) {
+		oprof_text_name(m, oprof_symbol_name(&view->names->symbols, frame) ?: "[python]");
+		seq_puts(m, "_[p]");
+	} else if (key->flags & OPROF_SAMPLE_FOLDED ||
+		   (has_place(view, frame) && !oprof_frame_in_kernel(view->names, frame))) {
 		oprof_text_image(m, view, frame);
 		seq_putc(m, '+');
 		show_place(m, view, key, frame);
@@ -195,14 +199,14 @@ static bool keep_leaf(const struct oprof_view *view, struct oprof_row *row, unsi
 	return true;
 }
 
-static bool drop_kernel_offsets(const struct oprof_view *view, struct oprof_row *row,
+static bool drop_symbol_offsets(const struct oprof_view *view, struct oprof_row *row,
 				unsigned int pass)
 {
 	unsigned int i;
 
 	row->key.field.flags &= ~OPROF_SAMPLE_IDLE;
 	for (i = 0; i < oprof_row_depth(row); i++)
-		if (oprof_frame_in_kernel(view->names, row->frames[i]))
+		if (oprof_frame_has_symbol(view->names, row->frames[i]))
 			row->frames[i] = oprof_frame_function(row->frames[i]);
 	return true;
 }
@@ -235,7 +239,7 @@ const struct oprof_view_type oprof_profile_view = {
 const struct oprof_view_type oprof_stacks_view = {
 	.format = "stacks",
 	.passes = 1,
-	.project = drop_kernel_offsets,
+	.project = drop_symbol_offsets,
 	.compare = by_weight,
 	.show_head = show_header,
 	.show_row = stacks_row,

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/capability.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
+#include <linux/user_namespace.h>
 
 #include "fs/file.h"
 #include "fs/text.h"
@@ -61,12 +63,33 @@ static int begin_table(struct loader *loader, struct oprof_why *why)
 	return 0;
 }
 
-static int end_table(struct oprof_session *session, struct loader *loader, struct oprof_why *why)
+/* With offsets of one's choice, any memory of any process could be read as a name. */
+static void vet_python(struct file *file, struct oprof_unwind_table *table)
 {
+	struct oprof_why why = {};
+
+	if (!IS_ENABLED(CONFIG_OPROF_PYTHON))
+		oprof_why_set(&why, "%s will have no Python frames: the driver lacks CONFIG_OPROF_PYTHON",
+			      table->name);
+	else if (!file_ns_capable(file, &init_user_ns, CAP_SYS_PTRACE) || !capable(CAP_SYS_PTRACE))
+		oprof_why_set(&why, "%s will have no Python frames: reading them needs CAP_SYS_PTRACE",
+			      table->name);
+	else
+		return;
+	table->python_size = 0;
+	oprof_refuse(oprof_node_of(file)->session, file->f_path.dentry, 0, &why);
+}
+
+static int end_table(struct file *file, struct oprof_why *why)
+{
+	struct oprof_session *session = oprof_node_of(file)->session;
+	struct loader *loader = loader_of(file);
 	int err = oprof_unwind_check_rest(&loader->loaded->table, why);
 
 	if (err)
 		return err;
+	if (loader->loaded->table.python_size)
+		vet_python(file, &loader->loaded->table);
 
 	mutex_lock(&session->lock);
 	loader->loaded->borrowed = session->reader && session->reader->saved;
@@ -81,9 +104,9 @@ static int end_table(struct oprof_session *session, struct loader *loader, struc
 }
 
 /* Take bytes up to the end of the header or of the table. Return how many. */
-static ssize_t take(struct oprof_session *session, struct loader *loader, const char __user *from,
-		    size_t count, struct oprof_why *why)
+static ssize_t take(struct file *file, const char __user *from, size_t count, struct oprof_why *why)
 {
+	struct loader *loader = loader_of(file);
 	struct oprof_unwind_table *table = loader->loaded ? &loader->loaded->table :
 							    &loader->header;
 	size_t end = loader->loaded ? table->size : sizeof(*table);
@@ -97,7 +120,7 @@ static ssize_t take(struct oprof_session *session, struct loader *loader, const 
 	if (!loader->loaded)
 		err = begin_table(loader, why);
 	else if (loader->length == end)
-		err = end_table(session, loader, why);
+		err = end_table(file, why);
 	return err ?: (ssize_t)count;
 }
 
@@ -117,9 +140,10 @@ static void abandon_table(struct loader *loader)
 	loader->length = 0;
 }
 
-static int load(struct oprof_session *session, struct loader *loader, const char __user *from,
-		size_t count, struct oprof_why *why)
+static int load(struct file *file, const char __user *from, size_t count, struct oprof_why *why)
 {
+	struct oprof_session *session = oprof_node_of(file)->session;
+	struct loader *loader = loader_of(file);
 	ssize_t taken;
 
 	if (!loader->failed && !loader->length && says_clear(from, count)) {
@@ -130,7 +154,7 @@ static int load(struct oprof_session *session, struct loader *loader, const char
 	}
 
 	for (; count && !loader->failed; from += taken, count -= taken) {
-		taken = take(session, loader, from, count, why);
+		taken = take(file, from, count, why);
 		if (taken < 0) {
 			abandon_table(loader);
 			loader->failed = taken;
@@ -152,7 +176,7 @@ static ssize_t tables_write(struct file *file, const char __user *from, size_t c
 	if (!err) {
 		if (mutex_lock_killable(&loader->lock))
 			return -EINTR;
-		err = load(session, loader, from, count, &why);
+		err = load(file, from, count, &why);
 		mutex_unlock(&loader->lock);
 	}
 	return err ? oprof_refuse(session, file->f_path.dentry, err, &why) : (ssize_t)count;
@@ -172,6 +196,8 @@ static int tables_show(struct seq_file *m, void *unused)
 			   table->mtime_sec);
 		if (table->build_id_size)
 			seq_printf(m, "\tbuild_id=%*phN", table->build_id_size, table->build_id);
+		if (table->python_size)
+			seq_puts(m, "\tpython=1");
 		seq_putc(m, '\n');
 	}
 	mutex_unlock(&store->lock);

@@ -13,6 +13,8 @@ enum {
 	OPROF_ID_VDSO32,
 	OPROF_ID_LATE,
 	OPROF_ID_FIRST_DYNAMIC,
+	/* Has a place in its batch's pool for a symbol; never in the store. */
+	OPROF_ID_PYTHON = 0xfffe,
 	/* A kernel address that the worker has yet to name; never in the store. */
 	OPROF_ID_ADDRESS = 0xffff,
 };
@@ -23,6 +25,11 @@ enum {
 static __always_inline u64 oprof_frame(unsigned int image, u64 offset)
 {
 	return (u64)image << 48 | offset;
+}
+
+static __always_inline u64 oprof_symbolic_frame(unsigned int image, u32 symbol, u32 offset)
+{
+	return oprof_frame(image, (u64)symbol << 24 | offset);
 }
 
 /*

@@ -2,6 +2,7 @@
 #include <linux/hardirq.h>
 #include <linux/sched/task_stack.h>
 
+#include "sample/python/frames.h"
 #include "sample/sample.h"
 #include "sample/snapshot.h"
 #include "sample/unwind/backtrace.h"
@@ -100,15 +101,17 @@ static __always_inline int add_user_callers(struct oprof_sampler *sampler,
 	else
 		end = oprof_backtrace_user(sampler, context, lookup, regs, range);
 
-	if (likely(end == OPROF_WALK_WHOLE))
-		return 0;
 	if (end == OPROF_WALK_NOT_NOW)
 		return -EAGAIN;
 	if (end == OPROF_WALK_NO_TABLE && sampler->snapshots) {
 		oprof_key_set_depth(&sample->key.field, depth);
 		return take_snapshot(sampler, context, lookup, regs);
 	}
-	mark_cut(context->batch, sample, causes[end]);
+	if (IS_ENABLED(CONFIG_OPROF_PYTHON) && READ_ONCE(context->batch->python) && regs &&
+	    !oprof_python_add_frames(sampler, context, lookup, regs, depth - 1))
+		end = OPROF_WALK_TOO_DEEP;
+	if (unlikely(end != OPROF_WALK_WHOLE))
+		mark_cut(context->batch, sample, causes[end]);
 	return 0;
 }
 

@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 #include <linux/smp.h>
 
+#include "sample/python/batch.h"
 #include "sample/sample.h"
 #include "sample/sampler.h"
 #include "sample/snapshot.h"
@@ -19,6 +20,8 @@ void oprof_batch_clear(struct oprof_batch *batch)
 	batch->table.limit = batch->table.size / 2;
 	memset(batch->stats, 0, sizeof(batch->stats));
 	memset(&batch->verdicts, 0, sizeof(batch->verdicts));
+	if (batch->python)
+		oprof_python_batch_clear(batch->python);
 }
 
 /* Safe against an NMI that is using them, as it leaves each rule whole. */
@@ -95,6 +98,24 @@ fail:
 	return NULL;
 }
 
+/* Give each batch room for the names of Python functions. */
+int oprof_sampler_expect_python(struct oprof_sampler *sampler)
+{
+	struct oprof_python_batch *python;
+	unsigned int i;
+
+	for (i = 0; sampler->sampling.backtrace_depth && i < ARRAY_SIZE(sampler->batches); i++) {
+		if (sampler->batches[i].python)
+			continue;
+		python = kvzalloc_node(sizeof(*python), GFP_KERNEL, cpu_to_node(sampler->cpu));
+		if (!python)
+			return -ENOMEM;
+		/* Pairs with the dependent loads through it in oprof_python_add_frames(). */
+		smp_store_release(&sampler->batches[i].python, python);
+	}
+	return 0;
+}
+
 /* With its sources gone, wait for the last samples to be finished. */
 void oprof_sampler_quiesce(struct oprof_sampler *sampler)
 {
@@ -105,8 +126,10 @@ void oprof_sampler_destroy(struct oprof_sampler *sampler)
 {
 	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(sampler->batches); i++)
+	for (i = 0; i < ARRAY_SIZE(sampler->batches); i++) {
 		oprof_table_destroy(&sampler->batches[i].table);
+		kvfree(sampler->batches[i].python);
+	}
 	kvfree(sampler->nmi.steps);
 	kvfree(sampler->irq.steps);
 	kvfree(sampler);
@@ -114,8 +137,11 @@ void oprof_sampler_destroy(struct oprof_sampler *sampler)
 
 size_t oprof_sampler_memory(const struct oprof_sampler *sampler)
 {
+	size_t batch = oprof_table_memory(&sampler->spare->table) +
+		       (sampler->spare->python ? sizeof(struct oprof_python_batch) : 0);
+
 	return sizeof(*sampler) + (sampler->nmi.steps ? 2 * sizeof(struct oprof_steps) : 0) +
-	       ARRAY_SIZE(sampler->batches) * oprof_table_memory(&sampler->spare->table);
+	       ARRAY_SIZE(sampler->batches) * batch;
 }
 
 /* Run @func where no sample of @sampler's can be under way. */

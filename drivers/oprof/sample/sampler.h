@@ -25,6 +25,7 @@
 
 #define OPROF_DEFERRED_MAX	8
 
+struct oprof_python_batch;
 struct oprof_snapshots;
 
 /* The settings that samplers go by. Documentation/oprof/oprofilefs.rst has their meanings. */
@@ -51,14 +52,21 @@ struct oprof_batch {
 	struct oprof_table table;
 	u32 stats[OPROF_NR_STATS];
 	struct oprof_verdicts verdicts;
+	struct oprof_python_batch *python;	/* NULL until there is a table for Python */
 };
 
 /* A sample in the making. Its user frames, if any, are added last. */
 struct oprof_sample {
 	union oprof_key key;
 	u64 weight;
-	u64 frames[OPROF_UNWIND_DEPTH_MAX];
+	u64 frames[OPROF_UNWIND_DEPTH_MAX * (1 + IS_ENABLED(CONFIG_OPROF_PYTHON))];
 };
+
+/* The stack pointer in a user frame of such a sample. So near, it costs the walker one store. */
+static __always_inline u64 *oprof_frame_sp(u64 *frame)
+{
+	return frame + OPROF_UNWIND_DEPTH_MAX;
+}
 
 /* A sample from NMI whose user frames need a context that can take a lock. */
 struct oprof_deferred {
@@ -122,6 +130,7 @@ static inline bool oprof_sampler_has_tables(const struct oprof_sampler *sampler)
 /* These need the store's lock. */
 struct oprof_sampler *oprof_sampler_create(unsigned int cpu, const struct oprof_sampling *sampling,
 					   struct oprof_images *images, struct oprof_bell *flush);
+int oprof_sampler_expect_python(struct oprof_sampler *sampler);
 void oprof_sampler_quiesce(struct oprof_sampler *sampler);
 void oprof_sampler_destroy(struct oprof_sampler *sampler);
 size_t oprof_sampler_memory(const struct oprof_sampler *sampler);

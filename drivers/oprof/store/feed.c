@@ -16,16 +16,30 @@ struct oprof_sampler *oprof_feed_start(struct oprof_store *store, unsigned int c
 	sampler = oprof_sampler_create(cpu, sampling, &store->names->labels.images, flush);
 	if (!sampler)
 		return NULL;
+	if (store->has_python && oprof_sampler_expect_python(sampler))
+		goto fail;
 	if (oprof_takes_snapshots(sampling)) {
 		sampler->snapshots = oprof_backlog_create(store, cpu, sampling->user_stack_size);
-		if (!sampler->snapshots) {
-			oprof_sampler_destroy(sampler);
-			return NULL;
-		}
+		if (!sampler->snapshots)
+			goto fail;
 	}
 	store->feeds[cpu].sampler = sampler;
 	cpumask_set_cpu(cpu, &store->sampling);
 	return sampler;
+
+fail:
+	oprof_sampler_destroy(sampler);
+	return NULL;
+}
+
+int oprof_feeds_expect_python(struct oprof_store *store)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &store->sampling)
+		if (oprof_sampler_expect_python(store->feeds[cpu].sampler))
+			return -ENOMEM;
+	return 0;
 }
 
 /* With the sources gone, wait for the last samples to be finished. */

@@ -9,6 +9,7 @@
 struct oprof_sampler *oprof_feed_start(struct oprof_store *store, unsigned int cpu,
 				       const struct oprof_sampling *sampling,
 				       struct oprof_bell *flush);
+int oprof_feeds_expect_python(struct oprof_store *store);
 void oprof_feeds_quiesce(struct oprof_store *store);
 void oprof_feeds_stop(struct oprof_store *store);
 void oprof_feeds_forget_images(struct oprof_store *store);

@@ -75,16 +75,15 @@ static int add_named(struct oprof_labels *labels, enum oprof_image_kind kind, co
 	return image->id;
 }
 
-/* Return the id of the image called @module, which is added if need be. */
-int oprof_label_module(struct oprof_labels *labels, const char *module)
+/* Return the id of an image that is known by its @name alone. It is added if need be. */
+int oprof_label_named(struct oprof_labels *labels, enum oprof_image_kind kind, const char *name)
 {
 	struct oprof_label *label;
 
-	hash_for_each_possible(labels->by_name, label, by_name, name_hash(module))
-		if (oprof_label_image(labels, label)->kind == OPROF_IMAGE_MODULE &&
-		    !strcmp(label->name, module))
+	hash_for_each_possible(labels->by_name, label, by_name, name_hash(name))
+		if (oprof_label_image(labels, label)->kind == kind && !strcmp(label->name, name))
 			return label->canonical;
-	return add_named(labels, OPROF_IMAGE_MODULE, module);
+	return add_named(labels, kind, name);
 }
 
 static void release(struct oprof_labels *labels, unsigned int id)

@@ -53,7 +53,7 @@ void oprof_labels_destroy(struct oprof_labels *labels);
 
 void oprof_label_publish(struct oprof_labels *labels, unsigned int id, const char *name);
 void oprof_label_abandon(struct oprof_labels *labels, unsigned int id);
-int oprof_label_module(struct oprof_labels *labels, const char *module);
+int oprof_label_named(struct oprof_labels *labels, enum oprof_image_kind kind, const char *name);
 
 void oprof_labels_retire(struct oprof_labels *labels, const unsigned long *used,
 			 unsigned long *retired);

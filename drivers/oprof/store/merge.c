@@ -5,6 +5,7 @@
 #include "store/feed.h"
 #include "store/inspect.h"
 #include "store/merge.h"
+#include "store/python.h"
 #include "store/rows.h"
 
 static void merge_batch(struct oprof_store *store, struct oprof_feed *feed,
@@ -20,6 +21,8 @@ static void merge_batch(struct oprof_store *store, struct oprof_feed *feed,
 
 	/* Only now is every image that the batch refers to certain to be pending. */
 	oprof_inspect_pending(store);
+	if (IS_ENABLED(CONFIG_OPROF_PYTHON) && batch->python)
+		oprof_python_name_batch(names, batch);
 	for (row = oprof_table_first(&batch->table); row;
 	     row = oprof_table_next(&batch->table, row)) {
 		oprof_name_sample(names, &row->key.field, row->frames, row->samples, feed->stats);

@@ -55,7 +55,7 @@ void oprof_names_pin_symbols(struct oprof_names *names, const u64 *frames, unsig
 			     int change)
 {
 	while (depth--)
-		if (oprof_frame_in_kernel(names, frames[depth]))
+		if (oprof_frame_has_symbol(names, frames[depth]))
 			oprof_symbol_pin(&names->symbols, frames[depth], change);
 }
 
@@ -63,6 +63,6 @@ void oprof_names_mark(struct oprof_names *names, const u64 *frames, unsigned int
 {
 	oprof_mark_frames(names->used, frames, depth);
 	while (depth--)
-		if (oprof_frame_in_kernel(names, frames[depth]))
+		if (oprof_frame_has_symbol(names, frames[depth]))
 			__set_bit(OPROF_FRAME_SYMBOL(frames[depth]), names->symbols.used);
 }

@@ -65,6 +65,16 @@ static inline bool oprof_frame_in_kernel(const struct oprof_names *names, u64 fr
 	return kind == OPROF_IMAGE_KERNEL || kind == OPROF_IMAGE_MODULE;
 }
 
+static inline bool oprof_frame_in_python(const struct oprof_names *names, u64 frame)
+{
+	return oprof_frame_image(names, frame)->kind == OPROF_IMAGE_PYTHON;
+}
+
+static inline bool oprof_frame_has_symbol(const struct oprof_names *names, u64 frame)
+{
+	return oprof_frame_in_kernel(names, frame) || oprof_frame_in_python(names, frame);
+}
+
 static inline void oprof_mark_frames(unsigned long *images, const u64 *frames, unsigned int depth)
 {
 	while (depth--)

@@ -42,6 +42,7 @@ struct oprof_feed {
  * @events: what their keys refer to
  * @unwind_tables: each a &struct oprof_loaded_table
  * @unwind_memory: the bytes in them
+ * @has_python: one of them is for CPython
  * @feeds: by CPU
  * @sampling: the CPUs that have a sampler
  * @backlogged: those that have a backlog
@@ -63,6 +64,7 @@ struct oprof_store {
 	struct oprof_events events;
 	struct list_head unwind_tables;
 	size_t unwind_memory;
+	bool has_python;
 
 	struct oprof_feed *feeds;
 	struct cpumask sampling;

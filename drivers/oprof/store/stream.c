@@ -8,6 +8,7 @@ static_assert(sizeof(struct oprof_header_record) == 16);
 static_assert(sizeof(struct oprof_event_record) == 176);
 static_assert(sizeof(struct oprof_image_record) == 80);
 static_assert(sizeof(struct oprof_symbol_record) == 16);
+static_assert(sizeof(struct oprof_lines_record) == 16);
 static_assert(sizeof(struct oprof_samples_record) == 56);
 static_assert(sizeof(struct oprof_callers_record) == 16);
 static_assert(sizeof(struct oprof_mappings_record) == 16);

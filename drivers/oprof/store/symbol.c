@@ -8,10 +8,12 @@
 
 #define UNANNOUNCED	XA_MARK_1
 #define DISTANCE_MAX	OPROF_FRAME_SYMBOL_OFFSET(~0ULL)
+/* Any user can make Python functions. They get no more memory, nor the last quarter of the ids. */
+#define MEMORY_MAX	SZ_32M
 
 static ushort max_symbols = OPROF_SYMBOL_IDS - 1;
 module_param(max_symbols, ushort, 0644);
-MODULE_PARM_DESC(max_symbols, "How many kernel functions a session can have names for at a time");
+MODULE_PARM_DESC(max_symbols, "How many kernel and Python functions a session can have names for at a time");
 
 struct symbol {
 	struct hlist_node by_name;
@@ -19,33 +21,42 @@ struct symbol {
 	u32 length;
 	u32 pins;	/* frames of open text files */
 	u16 image;
+	u16 lines_size;	/* they follow the name */
 	char name[];
 };
 
-static size_t size_of(const struct symbol *symbol)
+static const u8 *lines_of(const struct symbol *symbol)
 {
-	return struct_size(symbol, name, strlen(symbol->name) + 1);
+	return symbol->name + strlen(symbol->name) + 1;
 }
 
-static struct symbol *intern(struct oprof_symbols *symbols, const char *name, u32 length,
-			     u16 image)
+static size_t size_of(const struct symbol *symbol)
 {
-	size_t size = strlen(name) + 1;
+	return struct_size(symbol, name, strlen(symbol->name) + 1 + symbol->lines_size);
+}
+
+/* @name may have @lines_size bytes after its NUL. One is added only if there are under @limit. */
+static struct symbol *intern(struct oprof_symbols *symbols, const char *name, u16 lines_size,
+			     u32 length, u16 image, u32 limit)
+{
+	size_t size = strlen(name) + 1 + lines_size;
 	u32 hash = full_name_hash(NULL, name, size);
 	struct symbol *symbol;
 
 	hash_for_each_possible(symbols->by_name, symbol, by_name, hash)
 		if (symbol->image == image && symbol->length == length &&
-		    !strcmp(symbol->name, name))
+		    size_of(symbol) == struct_size(symbol, name, size) &&
+		    !memcmp(symbol->name, name, size))
 			return symbol;
 
-	if (symbols->count >= READ_ONCE(max_symbols))
+	if (symbols->count >= limit)
 		return NULL;
 	symbol = kzalloc(struct_size(symbol, name, size), GFP_KERNEL);
 	if (!symbol)
 		return NULL;
 	symbol->length = length;
 	symbol->image = image;
+	symbol->lines_size = lines_size;
 	memcpy(symbol->name, name, size);
 	if (xa_alloc(&symbols->by_id, &symbol->id, symbol, XA_LIMIT(1, OPROF_SYMBOL_IDS - 1),
 		     GFP_KERNEL)) {
@@ -81,8 +92,8 @@ static struct symbol *ask_kallsyms(struct oprof_symbols *symbols, struct oprof_l
 	*plus = '\0';
 	module = strchr(plus + 1, '[');
 	if (module)
-		image = oprof_label_module(labels, module);
-	symbol = image < 0 ? NULL : intern(symbols, text, length, image);
+		image = oprof_label_named(labels, OPROF_IMAGE_MODULE, module);
+	symbol = image < 0 ? NULL : intern(symbols, text, 0, length, image, READ_ONCE(max_symbols));
 	if (!symbol) {
 		symbols->ran_out = true;
 		return NULL;
@@ -112,7 +123,19 @@ u64 oprof_symbol_frame(struct oprof_symbols *symbols, struct oprof_labels *label
 
 	if (!symbol || offset > DISTANCE_MAX)
 		return oprof_frame(OPROF_ID_KERNEL, 0);
-	return oprof_frame(symbol->image, (u64)symbol->id << 24 | offset);
+	return oprof_symbolic_frame(symbol->image, symbol->id, offset);
+}
+
+/* Return its id, or 0 if there is no room. The @lines_size bytes of its lines follow @name. */
+u32 oprof_symbol_add_python(struct oprof_symbols *symbols, unsigned int image, const char *name,
+			    u16 lines_size, u32 first_line)
+{
+	u32 limit = symbols->memory < MEMORY_MAX ? READ_ONCE(max_symbols) / 4 * 3 : 0;
+	struct symbol *symbol = intern(symbols, name, lines_size, first_line, image, limit);
+
+	/* The reader may have made room by the next sweep. */
+	symbols->grown |= !symbol;
+	return symbol ? symbol->id : 0;
 }
 
 /* Return NULL for code without a name. */
@@ -137,7 +160,8 @@ bool oprof_symbols_crowded(const struct oprof_symbols *symbols)
 {
 	u32 limit = READ_ONCE(max_symbols);
 
-	return symbols->count >= limit || (symbols->grown && symbols->count > limit / 2);
+	return symbols->count >= limit ||
+	       (symbols->grown && (symbols->count > limit / 2 || symbols->memory > MEMORY_MAX / 2));
 }
 
 /* Free those that are neither marked as used nor pinned. */
@@ -202,6 +226,18 @@ void oprof_symbols_announce_all(struct oprof_symbols *symbols)
 		xa_set_mark(&symbols->by_id, id, UNANNOUNCED);
 }
 
+static size_t emit_lines(const struct symbol *symbol, struct oprof_lines_record *record)
+{
+	size_t size = ALIGN(struct_size(record, bytes, symbol->lines_size), 8);
+
+	memset(record, 0, size);
+	record->record = (struct oprof_record) { OPROF_RECORD_LINES, size };
+	record->id = symbol->id;
+	record->length = symbol->lines_size;
+	memcpy(record->bytes, lines_of(symbol), symbol->lines_size);
+	return size;
+}
+
 size_t oprof_symbol_emit(struct oprof_symbols *symbols, void *to)
 {
 	struct oprof_symbol_record *record = to;
@@ -221,5 +257,5 @@ size_t oprof_symbol_emit(struct oprof_symbols *symbols, void *to)
 	record->id = symbol->id;
 	record->length = symbol->length;
 	memcpy(record->name, symbol->name, length);
-	return size;
+	return size + (symbol->lines_size ? emit_lines(symbol, to + size) : 0);
 }

@@ -2,7 +2,7 @@
 /*
  * The functions of the kernel and its modules that were sampled. An address is
  * named as soon as it leaves its CPU, because the code there may be replaced, and
- * so that no address is ever stored or shown.
+ * so that no address is ever stored or shown. Python's functions are here too.
  *
  * Those that nothing refers to are recycled: mark the others, and then sweep.
  *
@@ -22,7 +22,7 @@
 #define OPROF_SYMBOL_IDS	SZ_64K
 
 /**
- * struct oprof_symbols - the kernel's functions that one session has sampled
+ * struct oprof_symbols - the functions that one session has sampled
  * @by_id: all
  * @by_address: what kallsyms has said, as it takes thousands of instructions to answer
  * @count: how many there are
@@ -52,6 +52,8 @@ void oprof_symbols_forget_addresses(struct oprof_symbols *symbols);
 
 u64 oprof_symbol_frame(struct oprof_symbols *symbols, struct oprof_labels *labels,
 		       unsigned long address);
+u32 oprof_symbol_add_python(struct oprof_symbols *symbols, unsigned int image, const char *name,
+			    u16 lines_size, u32 first_line);
 const char *oprof_symbol_name(struct oprof_symbols *symbols, u64 frame);
 void oprof_symbol_pin(struct oprof_symbols *symbols, u64 frame, int change);
 

@@ -125,6 +125,9 @@ int oprof_unwind_tables_add(struct oprof_store *store, struct oprof_loaded_table
 	unsigned int count = 0;
 	LIST_HEAD(gone);
 
+	if (loaded->table.python_size && oprof_feeds_expect_python(store))
+		return -ENOMEM;
+
 	list_for_each_entry(other, &store->unwind_tables, link) {
 		/* A borrower's table only hides the owner's. */
 		if (other->borrowed == loaded->borrowed &&
@@ -141,6 +144,7 @@ int oprof_unwind_tables_add(struct oprof_store *store, struct oprof_loaded_table
 
 	list_add(&loaded->link, &store->unwind_tables);
 	store->unwind_memory += loaded->table.size;
+	store->has_python |= !!loaded->table.python_size;
 	/* An image can have matched the old one by its name, and not match the new one. */
 	rematch(store, list_empty(&gone) ? &loaded->table : NULL);
 	free_all(&gone);
@@ -152,9 +156,13 @@ void oprof_unwind_tables_drop(struct oprof_store *store, bool only_borrowed)
 	struct oprof_loaded_table *loaded, *next;
 	LIST_HEAD(gone);
 
-	list_for_each_entry_safe(loaded, next, &store->unwind_tables, link)
+	store->has_python = false;
+	list_for_each_entry_safe(loaded, next, &store->unwind_tables, link) {
 		if (loaded->borrowed || !only_borrowed)
 			unlist(store, loaded, &gone);
+		else
+			store->has_python |= !!loaded->table.python_size;
+	}
 	if (!list_empty(&gone))
 		rematch(store, NULL);
 	free_all(&gone);

@@ -33,6 +33,7 @@ enum oprof_record_type {
 	OPROF_RECORD_MAPPINGS	= 6,
 	OPROF_RECORD_SNAPSHOT	= 7,
 	OPROF_RECORD_CALLERS	= 8,
+	OPROF_RECORD_LINES	= 9,
 };
 
 /**
@@ -79,6 +80,7 @@ struct oprof_event_record {
  * @OPROF_IMAGE_FILE: an offset in the file
  * @OPROF_IMAGE_VDSO: an offset in the vDSO
  * @OPROF_IMAGE_ANON: an address in one process's anonymous memory
+ * @OPROF_IMAGE_PYTHON: a symbol's id, and the number of a 2-byte unit of its bytecode
  */
 enum oprof_image_kind {
 	OPROF_IMAGE_UNKNOWN	= 0,
@@ -87,6 +89,7 @@ enum oprof_image_kind {
 	OPROF_IMAGE_FILE	= 3,
 	OPROF_IMAGE_VDSO	= 4,
 	OPROF_IMAGE_ANON	= 5,
+	OPROF_IMAGE_PYTHON	= 6,
 };
 
 /**
@@ -103,8 +106,8 @@ enum oprof_image_kind {
  * @ns_pid: the same process, as it numbers itself
  * @build_id: the file's GNU build ID
  * @name: a file's path, as its own mount namespace sees it; otherwise
- *	"[unknown]", "[late]", "[kernel]", "[MODULE]", "[vdso]", "[vdso32]" or
- *	"[anon:PID]"
+ *	"[unknown]", "[late]", "[kernel]", "[MODULE]", "[vdso]", "[vdso32]",
+ *	"[anon:PID]" or "[python]"
  */
 struct oprof_image_record {
 	struct oprof_record record;
@@ -122,17 +125,31 @@ struct oprof_image_record {
 };
 
 /**
- * struct oprof_symbol_record - names a function of the kernel or a module
+ * struct oprof_symbol_record - names a function of the kernel, a module or Python
  * @record: %OPROF_RECORD_SYMBOL
  * @id: what frames call it; 0 is never sent, and stands for nameless code
- * @length: the function's size, which tells namesakes apart
- * @name: its name
+ * @length: the function's size, which tells namesakes apart; in Python, its first line
+ * @name: its name; in Python "FILE:NAME", in UTF-8 and with no colon in NAME
  */
 struct oprof_symbol_record {
 	struct oprof_record record;
 	__u32 id;
 	__u32 length;
 	char name[];
+};
+
+/**
+ * struct oprof_lines_record - the lines of the Python function that has just been named
+ * @record: %OPROF_RECORD_LINES
+ * @id: its symbol's
+ * @length: of @bytes
+ * @bytes: its co_linetable, or the start of that
+ */
+struct oprof_lines_record {
+	struct oprof_record record;
+	__u32 id;
+	__u32 length;
+	__u8 bytes[];
 };
 
 /*
@@ -329,6 +346,69 @@ struct oprof_unwind_rule {
 	__s32 addend;
 };
 
+#define OPROF_PYTHON_VIA_CALL	0x01	/* a thread points to a call, and that to the frame */
+#define OPROF_PYTHON_ENTRY_RUNS	0x02	/* an entry frame has code, and its call is on the C stack */
+
+/**
+ * struct oprof_python - where a 64-bit CPython keeps its frames
+ * @flags: OPROF_PYTHON_*
+ * @evaluator: the offset in the file of _PyEval_EvalFrameDefault()
+ * @runtime: the address of _PyRuntime, less that function's
+ * @code_type: likewise of PyCode_Type
+ * @string_type: and of PyUnicode_Type
+ * @runtime_interpreter: this and the rest are offsets of members: the first interpreter
+ * @interpreter_next: the next one
+ * @interpreter_thread: its first thread
+ * @thread_next: the next one
+ * @thread_id: its id in its pid namespace
+ * @thread_frame: its innermost frame
+ * @call_frame: see %OPROF_PYTHON_VIA_CALL
+ * @call_previous: the next call outwards
+ * @frame_previous: the next frame outwards
+ * @frame_code: its code object; the low two bits are not part of the address
+ * @frame_instruction: points into that object's bytecode
+ * @frame_mark: a byte that tells the entry frames, which C code has called
+ * @entry_mark: no offset, but the least value of that byte in one of those
+ * @code_name: its qualified name
+ * @code_file: the name of its file
+ * @code_first_line: of 32 bits
+ * @code_lines: its co_linetable
+ * @code_instructions: its bytecode
+ * @string_state: a byte: the width of a character in bits 2-4, "compact" in 5, "ASCII" in 6
+ * @string_ascii: the characters of an ASCII string
+ * @string_wide: those of any other
+ * @bytes_data: those of a bytes object
+ */
+struct oprof_python {
+	__u32 flags;
+	__u32 evaluator;
+	__s32 runtime;
+	__s32 code_type;
+	__s32 string_type;
+	__u32 runtime_interpreter;
+	__u32 interpreter_next;
+	__u32 interpreter_thread;
+	__u32 thread_next;
+	__u32 thread_id;
+	__u32 thread_frame;
+	__u32 call_frame;
+	__u32 call_previous;
+	__u32 frame_previous;
+	__u32 frame_code;
+	__u32 frame_instruction;
+	__u32 frame_mark;
+	__u32 entry_mark;
+	__u32 code_name;
+	__u32 code_file;
+	__u32 code_first_line;
+	__u32 code_lines;
+	__u32 code_instructions;
+	__u32 string_state;
+	__u32 string_ascii;
+	__u32 string_wide;
+	__u32 bytes_data;
+};
+
 /**
  * struct oprof_unwind_table - how to find the caller from anywhere in one image
  * @magic: %OPROF_UNWIND_MAGIC
@@ -345,7 +425,7 @@ struct oprof_unwind_rule {
  * @mtime_sec: when it was last modified
  * @build_id: its GNU build ID
  * @build_id_size: bytes used in @build_id
- * @reserved: zero
+ * @python_size: that of a &struct oprof_python, if one follows the rows; else 0
  * @name: the last part of its path, cut to fit; or "[vdso]" or "[vdso32]"
  * @rules: what the rows refer to
  */
@@ -363,7 +443,7 @@ struct oprof_unwind_table {
 	__s64 mtime_sec;
 	__u8 build_id[OPROF_BUILD_ID_MAX];
 	__u32 build_id_size;
-	__u32 reserved;
+	__u32 python_size;
 	char name[OPROF_UNWIND_NAME_SIZE];
 	struct oprof_unwind_rule rules[];
 };

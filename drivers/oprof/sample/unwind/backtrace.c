@@ -55,6 +55,12 @@ oprof_task_range(struct oprof_task *task, unsigned long address, struct oprof_ra
 	return OPROF_WALK_GOES_ON;
 }
 
+static __always_inline void oprof_task_note_frame(u64 *slot, unsigned long sp)
+{
+	if (IS_ENABLED(CONFIG_OPROF_PYTHON))
+		*oprof_frame_sp(slot) = sp;
+}
+
 static struct oprof_guide oprof_task_guide(struct oprof_task *task, unsigned int id)
 {
 	const struct oprof_image *image = &task->lookup->images->by_id[id];

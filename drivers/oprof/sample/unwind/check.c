@@ -34,8 +34,10 @@ int oprof_unwind_check_start(const struct oprof_unwind_table *table, size_t leng
 		return -EFBIG;
 	}
 	if (table->size != sizeof(*table) + (__u64)table->nr_rules * sizeof(*table->rules) +
-			   ((__u64)table->nr_blocks + 1 + table->nr_rows) * sizeof(__u32) ||
-	    table->build_id_size > OPROF_BUILD_ID_MAX || table->reserved ||
+			   ((__u64)table->nr_blocks + 1 + table->nr_rows) * sizeof(__u32) +
+			   table->python_size ||
+	    (table->python_size && table->python_size != sizeof(struct oprof_python)) ||
+	    table->build_id_size > OPROF_BUILD_ID_MAX ||
 	    !memchr(table->name, 0, sizeof(table->name)) || !oprof_machine_find(table->machine))
 		return oprof_invalid(why, "the table's header is damaged: make or copy it again");
 	return 0;

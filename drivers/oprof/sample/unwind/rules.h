@@ -17,6 +17,12 @@ static inline const __u32 *oprof_unwind_rows(const struct oprof_unwind_table *ta
 	return oprof_unwind_index(table) + table->nr_blocks + 1;
 }
 
+/* NULL unless the image is CPython's interpreter. */
+static inline const struct oprof_python *oprof_unwind_python(const struct oprof_unwind_table *table)
+{
+	return table->python_size ? (const void *)(oprof_unwind_rows(table) + table->nr_rows) : NULL;
+}
+
 /* Return NULL if the file's @offset is outside the table. */
 static inline const struct oprof_unwind_rule *
 oprof_unwind_find(const struct oprof_unwind_table *table, __u64 offset)

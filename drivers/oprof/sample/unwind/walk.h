@@ -22,6 +22,8 @@ static bool oprof_task_read_code(void *to, oprof_addr_t from, unsigned int size)
 static bool oprof_task_register(struct oprof_task *task, unsigned int number, oprof_addr_t *value);
 static __always_inline enum oprof_walk_end
 oprof_task_range(struct oprof_task *task, oprof_addr_t address, struct oprof_range *range);
+/* The frame that has been put at @slot has its part of the stack from @sp up. */
+static __always_inline void oprof_task_note_frame(__u64 *slot, oprof_addr_t sp);
 
 /* What there is to go by in an image. */
 struct oprof_guide {
@@ -338,6 +340,7 @@ place:
 		if (unlikely(next == end))
 			break;
 		frame = address + range.bias;
+		oprof_task_note_frame(next, sp);
 		*next++ = frame;
 	}
 	walk->next = next;
