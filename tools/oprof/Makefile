@@ -2,6 +2,8 @@
 #
 #   O=DIR            build in DIR
 #   REPORT=0         only what records, which needs nothing but libc
+#   JDK=DIR          the JDK whose headers the JVM's agent is built with; empty for
+#                    no agent, which is the default with REPORT=0
 #   STATIC=1         link statically
 #   CROSS_COMPILE=   the toolchain's prefix; or set CC
 #   DESTDIR, prefix  for "install" and "uninstall"
@@ -14,6 +16,7 @@
 #   report-libs      the libraries that those need
 #   record-links, report-links   other names of the program
 #   generated        headers to make before anything is compiled
+#   built            other files for "clean" to remove
 
 srcdir := $(patsubst %/,%,$(dir $(abspath $(lastword $(MAKEFILE_LIST)))))
 srctree := $(abspath $(srcdir)/../..)
@@ -102,7 +105,8 @@ uninstall:
 		$(addprefix $(DESTDIR)$(mandir)/man1/,$(notdir $(pages)))
 
 clean:
-	$(Q)rm -f $(objdir)/oprof $(objdir)/.flags $(objs) $(objs:.o=.d) $(pages) $(generated)
+	$(Q)rm -f $(objdir)/oprof $(objdir)/.flags $(objs) $(objs:.o=.d) $(pages) $(generated) \
+		$(built)
 
 # For linters and fuzzers: "make -s print-srcs", "make -s print-oprof-cppflags".
 print-%: $(generated)

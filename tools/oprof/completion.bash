@@ -44,6 +44,10 @@ _oprof_value()
 		_oprof_offer flamegraph folded pprof ;;
 	record:--call-graph | start:--call-graph | top:--call-graph)
 		_oprof_offer dwarf fp ;;
+	record:--runtime-setup)
+		_oprof_offer command all none ;;
+	*:--runtime-frames)
+		_oprof_offer auto show hide ;;
 	opcontrol:--separate)
 		_oprof_offer none lib kernel thread cpu all ;;
 	*:--separate)

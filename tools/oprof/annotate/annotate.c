@@ -131,10 +131,10 @@ static int print_source(const struct tally *tally, const struct subject *subject
 }
 
 /* Like "split.h:8 in churn, inlined at split.c:15"; to be freed. */
-static char *describe_position(struct binary *binary, u64 address)
+static char *describe_position(const struct subject *subject, u64 address)
 {
 	struct source_frame frames[SOURCE_DEPTH_MAX];
-	unsigned int depth = source_at(binary, address, frames);
+	unsigned int depth = subject_source(subject, address, frames);
 	const struct source_frame *outermost;
 
 	if (!depth || !frames[0].file)
@@ -152,10 +152,11 @@ static void print_assembly(const struct tally *tally, const struct subject *subj
 	int width = max(snprintf(NULL, 0, "%llx", highest), ADDRESS_WIDTH);
 	char *shown = xstrdup("");
 
-	print_heading(tally, width, "Address", "Instruction");
+	print_heading(tally, width, "Address",
+		      subject->code ? "Instruction, in the compilation with the most samples" : "Instruction");
 	for (u32 i = 0; i < subject->nr_instructions; i++) {
 		const struct instruction *instruction = &subject->instructions[i];
-		char *position = describe_position(subject->binary, instruction->address);
+		char *position = describe_position(subject, instruction->address);
 
 		if (*position && strcmp(position, shown) != 0) {
 			print_counts(tally, subject, NULL);
@@ -191,7 +192,9 @@ static const char *why_not_located(const struct tally *tally, const struct subje
 						 subject->function->image);
 
 	if (image_of(tally, subject)->kind == OPROF_IMAGE_ANON)
-		return "its code was only ever in memory";
+		return "its code was only ever in memory, and no jitdump has it";
+	if (image_of(tally, subject)->kind == OPROF_IMAGE_PYTHON)
+		return "its samples have no lines";
 	if (problem)
 		return problem;
 	if (model_in_kernel(tally->model, subject->function->place) && subject->function->linkage_name)
@@ -234,7 +237,7 @@ static int annotate(struct tally *tally, const struct request *request)
 	for (u32 i = 0; i < nr_chosen; i++) {
 		if (i)
 			putchar('\n');
-		if (chosen[i]->binary->debug.problem)
+		if (chosen[i]->binary && chosen[i]->binary->debug.problem)
 			pr_warn_limited("%s: %s", image_short_name(image_of(tally, chosen[i])),
 					chosen[i]->binary->debug.problem);
 		print_title(tally, chosen[i]);
@@ -242,6 +245,8 @@ static int annotate(struct tally *tally, const struct request *request)
 			error |= print_source(tally, chosen[i], request);
 		if (chosen[i]->nr_instructions)
 			print_assembly(tally, chosen[i]);
+		else if (!request->source && !chosen[i]->end)
+			error |= pr_err("%s has no machine code to show", chosen[i]->function->name);
 	}
 	free(chosen);
 	return error;

@@ -11,7 +11,7 @@
 
 /* The subjects of one run of objdump, in order of address. */
 struct batch {
-	struct binary *binary;
+	struct binary *binary;	/* NULL for JIT code, which goes alone */
 	const char *section;	/* only in a module */
 	u64 base;		/* the address that objdump calls 0 */
 	struct subject **subjects;
@@ -22,12 +22,13 @@ struct batch {
 
 static void find_section(struct batch *batch, u64 address)
 {
-	Dwfl_Module *module = batch->binary->file->module;
 	Dwarf_Addr offset = address;
+	Dwfl_Module *module;
 	int index;
 
-	if (batch->binary->segments.count)
+	if (!batch->binary || batch->binary->segments.count)
 		return;
+	module = batch->binary->file->module;
 	index = dwfl_module_relocate_address(module, &offset);
 	if (index >= 0) {
 		batch->section = dwfl_module_relocation_info(module, index, NULL);
@@ -59,7 +60,7 @@ static char *name_target(const struct batch *batch, char *text)
 	bool is_exact;
 	u64 address;
 
-	if (!target)
+	if (!target || !batch->binary)
 		return xstrdup(text);
 	address = batch->base + strtoull(target, &rest, 16);
 	comment = strrchr(rest, '>') + 1;
@@ -125,7 +126,8 @@ static int run_batch(struct batch batch, const struct objdump_options *options)
 	char *line = NULL;
 	size_t size = 0;
 
-	if (objdump_start(&objdump, options, batch.binary, batch.section,
+	if (!batch.binary ? objdump_start_jit(&objdump, options, batch.subjects[0]->code) :
+	    objdump_start(&objdump, options, batch.binary, batch.section,
 			  batch.subjects[0]->start - batch.base, batch.end - batch.base))
 		return -1;
 	while (getline(&line, &size, objdump.output) > 0)
@@ -140,7 +142,7 @@ static struct batch make_batch(struct subject **subjects, u32 count)
 			       .end = subjects[0]->end };
 
 	find_section(&batch, subjects[0]->start);
-	for (; batch.count < count; batch.count++) {
+	for (; batch.binary && batch.count < count; batch.count++) {
 		const struct subject *next = subjects[batch.count];
 		struct batch own = { .binary = next->binary };
 
@@ -159,6 +161,8 @@ static void count_instructions(const struct tally *tally, struct subject *subjec
 	struct instruction *last = instruction + subject->nr_instructions - 1;
 
 	for (u32 i = 0; i < subject->nr_spots; i++) {
+		if (subject->spots[i].is_elsewhere)
+			continue;
 		while (instruction < last && instruction[1].address <= subject->spots[i].address)
 			instruction++;
 		instruction->counts = instruction->counts ?: counts_new(tally);
@@ -182,19 +186,22 @@ int disassemble(const struct tally *tally, struct subject *const *subjects, u32 
 	struct subject **sorted = xcalloc(count + 1, sizeof(*sorted));
 	const struct binary *failed = NULL;
 	struct batch batch;
+	int error = 0;
 
 	memcpy(sorted, subjects, count * sizeof(*sorted));
 	qsort(sorted, count, sizeof(*sorted), by_position);
 	for (u32 i = 0; i < count; i += batch.count) {
 		batch = make_batch(sorted + i, count - i);
-		if (batch.binary != failed && run_batch(batch, options))
-			failed = batch.binary;
+		if (!batch.end || (error && batch.binary == failed) || !run_batch(batch, options))
+			continue;
+		failed = batch.binary;
+		error = -1;
 	}
 	for (u32 i = 0; i < count; i++)
 		if (sorted[i]->nr_instructions)
 			count_instructions(tally, sorted[i]);
 	free(sorted);
-	return failed ? -1 : 0;
+	return error;
 }
 
 void instructions_free(struct subject *subject)

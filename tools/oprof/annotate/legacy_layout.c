@@ -96,7 +96,7 @@ static void print_source_of(struct legacy_layout *layout, const struct subject *
 	struct source_frame frames[SOURCE_DEPTH_MAX];
 	struct source_file *file;
 
-	if (!source_at(subject->binary, address, frames) || !frames[0].file || !frames[0].line ||
+	if (!subject_source(subject, address, frames) || !frames[0].file || !frames[0].line ||
 	    (frames[0].file == shown->file && frames[0].line == shown->line))
 		return;
 	*shown = frames[0];
@@ -110,7 +110,7 @@ static void print_source_of(struct legacy_layout *layout, const struct subject *
 void legacy_print_assembly(struct legacy_layout *layout, const struct subject *subject,
 			   bool with_source, FILE *out)
 {
-	int digits = gelf_getclass(subject->binary->elf) == ELFCLASS64 ? 16 : 8;
+	int digits = !subject->binary || gelf_getclass(subject->binary->elf) == ELFCLASS64 ? 16 : 8;
 	struct source_frame shown = {};
 
 	print_line(layout, NULL, "", out);

@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include "symbols/binary.h"
+#include "symbols/jit_code.h"
 
 /* Either may be NULL. */
 struct objdump_options {
@@ -22,10 +23,12 @@ struct objdump {
 
 /*
  * Disassembles from @start up to @end. In a kernel module, these count from the
- * start of @section; otherwise @section is NULL. Both functions report failure.
+ * start of @section; otherwise @section is NULL. These functions report failure.
  */
 int objdump_start(struct objdump *objdump, const struct objdump_options *options,
 		  const struct binary *binary, const char *section, u64 start, u64 end);
+int objdump_start_jit(struct objdump *objdump, const struct objdump_options *options,
+		      const struct jit_code *code);
 int objdump_finish(struct objdump *objdump);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "annotate/disassemble.h"
 #include "annotate/tally.h"
+#include "symbols/jit_code.h"
 #include "util/alloc.h"
 
 /* How much code to show after a sample whose function has no known extent. */
@@ -123,7 +124,50 @@ static int lowest_first(const void *left, const void *right)
 	return (a->address > b->address) - (a->address < b->address);
 }
 
-bool subject_locate(const struct tally *tally, struct subject *subject)
+/* With the spots in order, those of one copy are together. */
+static void choose_jit_code(struct symbolizer *symbolizer, struct subject *subject)
+{
+	const struct jit_code *last = NULL;
+	u64 most = 0, samples = 0;
+
+	for (const struct spot *spot = subject->spots; spot < subject->spots + subject->nr_spots; spot++) {
+		const struct jit_code *code = symbolizer_jit_code(symbolizer, spot->place);
+
+		samples = (code == last ? samples : 0) + spot->counts->samples;
+		last = code;
+		if (code && code->body->bytes && (!subject->code || samples > most)) {
+			subject->code = code;
+			most = samples;
+		}
+	}
+	if (subject->code) {
+		subject->start = subject->code->start;
+		subject->end = subject->code->end;
+	}
+}
+
+static bool locate_in_runtime(struct model *model, struct subject *subject)
+{
+	struct spot *spot, *end = subject->spots + subject->nr_spots;
+	struct source_frame frames[SOURCE_DEPTH_MAX];
+	bool has_lines = false;
+
+	for (spot = subject->spots; spot < end; spot++) {
+		spot->address = model->profile.places[spot->place].offset;
+		if (symbolizer_source(&model->symbolizer, spot->place, frames)) {
+			spot->file = frames[0].file;
+			spot->line = frames[0].line;
+			has_lines = true;
+		}
+	}
+	qsort(subject->spots, subject->nr_spots, sizeof(*subject->spots), lowest_first);
+	choose_jit_code(&model->symbolizer, subject);
+	for (spot = subject->spots; spot < end; spot++)
+		spot->is_elsewhere = symbolizer_jit_code(&model->symbolizer, spot->place) != subject->code;
+	return has_lines || subject->code;
+}
+
+static bool locate_in_file(const struct tally *tally, struct subject *subject)
 {
 	struct source_frame frames[SOURCE_DEPTH_MAX];
 	struct code_location location;
@@ -155,4 +199,19 @@ bool subject_locate(const struct tally *tally, struct subject *subject)
 	}
 	qsort(subject->spots, kept, sizeof(*subject->spots), lowest_first);
 	return kept;
+}
+
+bool subject_locate(const struct tally *tally, struct subject *subject)
+{
+	if (subject->function->is_jit || subject->function->is_program)
+		return locate_in_runtime(tally->model, subject);
+	return locate_in_file(tally, subject);
+}
+
+unsigned int subject_source(const struct subject *subject, u64 address,
+			    struct source_frame frames[SOURCE_DEPTH_MAX])
+{
+	if (subject->code)
+		return jit_code_source(subject->code, address, frames);
+	return source_at(subject->binary, address, frames);
 }

@@ -15,6 +15,7 @@ struct count {
 struct spot {
 	u32 place;
 	u64 address;
+	bool is_elsewhere;	/* not in the code of its subject, but in another copy */
 	const char *file;	/* of its innermost frame; or NULL */
 	unsigned int line;
 	struct count *counts;
@@ -30,7 +31,8 @@ struct subject {
 	u32 nr_spots;
 
 	/* From subject_locate(): */
-	struct binary *binary;
+	struct binary *binary;		/* NULL in a runtime */
+	const struct jit_code *code;	/* there, the copy with the most samples; or NULL */
 	u64 start, end;
 	const char *file;	/* where it is defined; or NULL */
 	unsigned int line;
@@ -61,5 +63,8 @@ double count_share(const struct tally *tally, const struct count *counts, u32 ev
  * Those that cannot be placed are dropped. Returns whether any are left.
  */
 bool subject_locate(const struct tally *tally, struct subject *subject);
+/* source_at() for an address in a located subject's code. */
+unsigned int subject_source(const struct subject *subject, u64 address,
+			    struct source_frame frames[SOURCE_DEPTH_MAX]);
 
 #endif

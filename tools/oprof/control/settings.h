@@ -26,6 +26,8 @@ struct sampling {
 	u64 stack_size;		/* if it is given, every stack is copied */
 	const char *tables;	/* a file of unwind tables */
 	const char *program;	/* one that is about to be run, or NULL */
+	bool omits_python;	/* from the tables that are made */
+	bool attaches;		/* the JVM's agent to @pid */
 	const char *separate;
 	u64 pid;
 	const char *cgroup;

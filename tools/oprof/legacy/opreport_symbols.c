@@ -42,18 +42,20 @@ static void lump_nameless(struct model *model)
 
 static void locate(struct opreport *report, struct entry *entry, u32 place, bool function_start)
 {
+	struct symbolizer *symbolizer = &report->model.symbolizer;
 	u64 offset = report->model.profile.places[place].offset;
 	struct source_frame frames[SOURCE_DEPTH_MAX], *frame;
 	struct code_location code;
 	unsigned int depth;
 	char *file;
 
-	if (!symbolizer_locate(&report->model.symbolizer, place, &code)) {
+	if (symbolizer_locate(symbolizer, place, &code)) {
+		entry->vma = function_start ? code.function_start : code.address;
+		depth = report->debug_info ? source_at(code.binary, entry->vma, frames) : 0;
+	} else {
 		entry->vma = function_start || offset == PROFILE_NO_OFFSET ? 0 : offset;
-		return;
+		depth = report->debug_info ? symbolizer_source(symbolizer, place, frames) : 0;
 	}
-	entry->vma = function_start ? code.function_start : code.address;
-	depth = report->debug_info ? source_at(code.binary, entry->vma, frames) : 0;
 	if (!depth)
 		return;
 	frame = &frames[function_start ? depth - 1 : 0];

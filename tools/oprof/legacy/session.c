@@ -211,7 +211,7 @@ int legacy_load(struct model *model, const struct legacy_options *options, char 
 	int err;
 
 	spec_parse(&spec, specs, nr_specs);
-	model_init(model, &options->paths);
+	model_init(model, &(struct model_options){ .paths = options->paths });
 	err = load_sessions(profile, options, &spec) ?: select_stacks(profile, options, &spec);
 	if (err) {
 		model_free(model);

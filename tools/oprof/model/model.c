@@ -21,12 +21,16 @@ static const char *existing(const char *option, const char *path, mode_t type)
 int model_option_next(int argc, char **argv, const struct option *own, const char *help,
 		      struct model_options *common)
 {
-	enum { SYSROOT = 0x7000, VMLINUX, IMAGE_PATH, NR_COMMON = 4, OPTIONS_MAX = 64 };
+	enum { SYSROOT = 0x7000, VMLINUX, IMAGE_PATH, RUNTIME_FRAMES, TIERS };
+	enum { NR_COMMON = 6, OPTIONS_MAX = 64 };
+	static const char *const choices[] = { "auto", "show", "hide", NULL };
 	struct option all[OPTIONS_MAX + 1] = {
 		{ "input",	required_argument, NULL, 'i' },
 		{ "sysroot",	required_argument, NULL, SYSROOT },
 		{ "vmlinux",	required_argument, NULL, VMLINUX },
 		{ "image-path",	required_argument, NULL, IMAGE_PATH },
+		{ "runtime-frames", required_argument, NULL, RUNTIME_FRAMES },
+		{ "tiers",	no_argument,	   NULL, TIERS },
 	};
 
 	for (int i = 0; own[i].name && NR_COMMON + i < OPTIONS_MAX; i++)
@@ -43,24 +47,36 @@ int model_option_next(int argc, char **argv, const struct option *own, const cha
 			common->paths.vmlinux = existing("--vmlinux", optarg, S_IFREG);
 		else if (option == IMAGE_PATH)
 			common->paths.image_path = optarg;
+		else if (option == RUNTIME_FRAMES)
+			common->runtime_frames = option_choice("--runtime-frames", optarg, choices);
+		else if (option == TIERS)
+			common->keeps_tiers = true;
 		else
 			return option;
 	}
 }
 
-void model_init(struct model *model, const struct symbol_paths *paths)
+void model_init(struct model *model, const struct model_options *options)
 {
-	*model = (struct model){};
-	symbolizer_init(&model->symbolizer, &model->profile, paths);
+	*model = (struct model){ .runtime_frames = options->runtime_frames };
+	symbolizer_init(&model->symbolizer, &model->profile, &options->paths);
+	model->symbolizer.keeps_tiers = options->keeps_tiers;
 }
 
-void model_resolve(struct model *model)
+static void resolve_places(struct model *model)
 {
 	while (model->nr_resolved < model->profile.nr_places) {
 		u32 function = symbolizer_function(&model->symbolizer, model->nr_resolved);
 
 		*array_push(model->place_functions, model->nr_resolved) = function;
 	}
+}
+
+void model_resolve(struct model *model)
+{
+	resolve_places(model);
+	model_reshape_stacks(model);
+	resolve_places(model);
 }
 
 /* What the events of a profile add up to. Copies of one run agree in this. */
@@ -147,7 +163,7 @@ int model_load(struct model *model, struct model_options *options)
 {
 	int error;
 
-	model_init(model, &options->paths);
+	model_init(model, options);
 	if (options->nr_inputs)
 		error = load_inputs(&model->profile, options->inputs, options->nr_inputs);
 	else

@@ -7,6 +7,7 @@
 
 #include "model/frames.h"
 #include "model/names.h"
+#include "model/runtime_frames.h"
 #include "recording/profile.h"
 #include "symbols/symbolizer.h"
 
@@ -18,6 +19,7 @@ struct model {
 	u32 nr_resolved;
 	struct frame_cache frames;
 	struct names labels;
+	enum runtime_frames runtime_frames;
 	bool kernel_is_optional;	/* no warning if its files are absent */
 };
 
@@ -26,15 +28,21 @@ struct model_options {
 	const char **inputs;
 	u32 nr_inputs;
 	struct symbol_paths paths;
+	enum runtime_frames runtime_frames;
+	bool keeps_tiers;
 };
 
 #define MODEL_PATH_HELP									\
 	"      --sysroot DIR      the profiled machine's files are below DIR\n"		\
 	"      --vmlinux FILE     its kernel, for source lines and disassembly\n"	\
 	"      --image-path DIRS  also search these folders, separated by commas\n"
+#define MODEL_RUNTIME_HELP								\
+	"      --runtime-frames HOW  show or hide those of the JVM, Node, .NET and\n"	\
+	"                         CPython; auto, the default, hides CPython's\n"	\
+	"      --tiers            keep a JIT's own names, with a row for each tier\n"
 #define MODEL_HELP									\
 	"  -i, --input PATH       a recording or a text profile (" PROFILE_DEFAULT_PATH ");\n" \
-	"                         several add up\n" MODEL_PATH_HELP
+	"                         several add up\n" MODEL_PATH_HELP MODEL_RUNTIME_HELP
 
 /*
  * option_next() for a command that reads recordings. The options of MODEL_HELP go
@@ -44,8 +52,8 @@ int model_option_next(int argc, char **argv, const struct option *own, const cha
 		      struct model_options *common);
 
 /* Starts with an empty profile, for the caller to fill and then resolve. */
-void model_init(struct model *model, const struct symbol_paths *paths);
-/* Resolves the places that were added since the last call. */
+void model_init(struct model *model, const struct model_options *options);
+/* Resolves the places that were added since the last call, and reshapes the stacks. */
 void model_resolve(struct model *model);
 /* Initialises, loads and resolves. Frees @options->inputs. On failure, nothing is left to free. */
 int model_load(struct model *model, struct model_options *options);

@@ -89,25 +89,34 @@ bool image_matches(const char *pattern, const struct profile_image *image)
 }
 
 /*
- * "long J.heavy(int)" and "void sort<int>(int*)" have a word before the name. Other
- * JITs write "JS:*heavy /a.js:1:15" or "py::heavy:/a.py".
+ * "void sort<int>(int*)" has a word before the name. So has a JIT's "long J.heavy(int)",
+ * and others write "JS:*heavy /a.js:1:15".
  */
-bool function_is_called(const struct function *function, const char *name)
+static bool holds_name(const char *text, const char *name, bool is_jit)
 {
-	const char *shown = function->name;
 	size_t length = strlen(name);
 	int depth = 0;
 
-	if (!strcmp(name, shown) || !strcmp(name, function->linkage_name ?: shown))
-		return true;
-	for (const char *at = shown; length && *at; at++) {
-		if (!depth && (at == shown || strchr(function->is_jit ? " :*~^+" : " ", at[-1])) &&
+	for (const char *at = text; length && *at; at++) {
+		if (!depth && (at == text || strchr(is_jit ? " :*~^+" : " ", at[-1])) &&
 		    !strncmp(at, name, length) &&
-		    (at[length] == '(' || (function->is_jit && strchr(" :", at[length]))))
+		    (at[length] == '(' || (is_jit && strchr(" :", at[length]))))
 			return true;
 		depth += (*at == '<' || *at == '(') - (depth && (*at == '>' || *at == ')'));
 	}
 	return false;
+}
+
+bool function_is_called(const struct function *function, const char *name)
+{
+	const char *shown = function->name, *raw = function->linkage_name ?: shown;
+
+	if (!strcmp(name, shown) || !strcmp(name, raw))
+		return true;
+	for (const char *dot = shown; function->is_program && (dot = strchr(dot, '.'));)
+		if (!strcmp(++dot, name))
+			return true;
+	return holds_name(function->is_jit ? raw : shown, name, function->is_jit);
 }
 
 bool function_matches(const char *pattern, const struct function *function)

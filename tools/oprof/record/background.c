@@ -21,6 +21,7 @@ static const char start_help[] =
 	"Record in the background until 'oprof stop'.\n"
 	"\n"
 	PLAN_HELP
+	PLAN_RUNTIME_HELP
 	"\n"
 	EXAMPLE;
 

@@ -67,6 +67,8 @@ static __noreturn void run_shepherd(char **argv, const sigset_t *mask, int gate,
 
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	command = fork();
+	if (command)
+		write_all(exec_error, &command, sizeof(command));
 	if (command < 0)
 		fail_to_start(exec_error);
 	if (!command)
@@ -79,7 +81,7 @@ static __noreturn void run_shepherd(char **argv, const sigset_t *mask, int gate,
 int child_prepare(struct child *child, char **argv, const sigset_t *mask)
 {
 	int gate[2], exec_error[2];
-	pid_t shepherd;
+	pid_t shepherd, command;
 
 	if (pipe2(gate, O_CLOEXEC) || pipe2(exec_error, O_CLOEXEC))
 		return pr_err("cannot make a pipe: %m");
@@ -94,7 +96,9 @@ int child_prepare(struct child *child, char **argv, const sigset_t *mask)
 
 	close(gate[0]);
 	close(exec_error[1]);
-	*child = (struct child){ argv[0], shepherd, gate[1], exec_error[0], 0 };
+	if (read(exec_error[0], &command, sizeof(command)) != sizeof(command))
+		command = 0;
+	*child = (struct child){ argv[0], shepherd, max(command, 0), gate[1], exec_error[0], 0 };
 	return 0;
 }
 

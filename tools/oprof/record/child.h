@@ -14,8 +14,9 @@
 struct child {
 	const char *name;
 	pid_t shepherd;		/* 0 once it has been waited for */
+	pid_t command;		/* 0 if it could not be forked */
 	int gate;		/* a byte here lets the command start; closing it calls it off */
-	int exec_error;
+	int exec_error;		/* brings the command's pid, and then any errno */
 	int status;		/* as a shell would give it */
 };
 

@@ -16,6 +16,7 @@
 #include "recording/fields.h"
 #include "recording/stream.h"
 #include "recording/writer.h"
+#include "runtimes/attach.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/error.h"
@@ -39,6 +40,7 @@ struct collector {
 	bool running;
 	bool has_run;
 	u64 timed_until;		/* how far the profile's duration goes */
+	u64 updated, cleared;		/* it has the samples between these times */
 	u8 *bytes;			/* the start of a record that is not yet whole */
 	size_t size;
 };
@@ -132,6 +134,13 @@ static void describe_system(struct collector *collector)
 	system->start_time = clock_ns(CLOCK_REALTIME);
 }
 
+static int attach(u32 pid)
+{
+	const char *problem = attach_agent(pid, false);
+
+	return problem ? pr_err("cannot attach to process %u: %s", pid, problem) : 0;
+}
+
 struct collector *collector_open(const struct sampling *sampling)
 {
 	const struct stream_hooks hooks = {
@@ -144,9 +153,12 @@ struct collector *collector_open(const struct sampling *sampling)
 	struct collector *collector = xcalloc(1, sizeof(*collector));
 
 	collector->sampling = *sampling;
+	collector->updated = clock_ns(CLOCK_MONOTONIC);
+	collector->cleared = collector->updated;
 	if (session_claim(&collector->claim, sampling->instance) ||
 	    settings_apply(collector->claim.fs, sampling, &collector->saved) ||
-	    driver_write(collector->claim.fs, "reset", "1")) {
+	    driver_write(collector->claim.fs, "reset", "1") ||
+	    (sampling->attaches && attach(sampling->pid))) {
 		collector_close(collector);
 		return NULL;
 	}
@@ -169,6 +181,7 @@ void collector_close(struct collector *collector)
 		images_destroy(&collector->images);
 	session_release(&collector->claim);
 
+	jit_names_end(&collector->jit_names);
 	stream_free(collector->stream);
 	profile_free(&collector->profile);
 	profile_free(&collector->totals);
@@ -282,6 +295,7 @@ static int update_totals(struct collector *collector)
 
 int collector_update(struct collector *collector)
 {
+	collector->updated = clock_ns(CLOCK_MONOTONIC);
 	follow_driver(collector);
 	if (!collector->has_run)
 		return 0;
@@ -339,19 +353,22 @@ struct profile *collector_profile(struct collector *collector)
 void collector_clear(struct collector *collector)
 {
 	collector->writer = NULL;
+	collector->cleared = collector->updated;
 	profile_free(&collector->profile);
 	stream_switch(collector->stream, &collector->profile);
 	describe_system(collector);
 	tally_add(&collector->profile, &collector->totals, &collector->totals);
 }
 
-void collector_set_output(struct collector *collector, struct writer *writer, u32 named_places)
+void collector_set_output(struct collector *collector, struct writer *writer, bool has_names)
 {
 	collector->writer = writer;
-	jit_names_begin(&collector->jit_names, named_places);
+	jit_names_begin(&collector->jit_names, has_names ? &collector->profile : NULL,
+			collector->cleared);
 }
 
 void collector_save_names(struct collector *collector, int dir, bool is_last)
 {
-	jit_names_save(&collector->jit_names, &collector->profile, dir, is_last);
+	jit_names_save(&collector->jit_names, &collector->profile, collector->updated, dir,
+		       is_last);
 }

@@ -39,10 +39,10 @@ struct profile *collector_profile(struct collector *collector);
 /* Empty the profile, and forget the output. Sampling goes on, and none is lost. */
 void collector_clear(struct collector *collector);
 /*
- * Tell @writer, which may be NULL and stays the caller's, of every count. Its recording
- * has the JIT names of the profile's first @named_places.
+ * Tell @writer, which may be NULL and stays the caller's, of every count. If its recording
+ * @has_names, those are the JIT names of all that the profile holds.
  */
-void collector_set_output(struct collector *collector, struct writer *writer, u32 named_places);
+void collector_set_output(struct collector *collector, struct writer *writer, bool has_names);
 /* Bring the JIT names in that recording up to date. */
 void collector_save_names(struct collector *collector, int dir, bool is_last);
 

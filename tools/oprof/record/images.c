@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/capability.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -12,6 +14,8 @@
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/errand.h"
+#include "util/error.h"
+#include "util/process.h"
 
 /* After this long, stacks are cut at an image until its table has been made. */
 #define UNWIND_PATIENCE	(3 * NSEC_PER_SEC)
@@ -30,7 +34,7 @@ struct image_errand {
 	u64 deadline;
 	bool is_superseded;		/* its id is another image's by now */
 	int fs;				/* where to load the table, or -1 */
-	bool has_own_tables;
+	bool has_own_tables, omits_python;
 	bool was_read;
 	struct oprof_unwind_table *table;
 };
@@ -46,6 +50,7 @@ static struct image_errand *prepare(const struct images *images,
 		.buffer = images->buffer,
 		.fs = images->fs,
 		.has_own_tables = images->has_own_tables,
+		.omits_python = images->omits_python,
 		.image = *image,
 		.record = memcpy(xmalloc(size), record, size),
 	};
@@ -77,6 +82,21 @@ static void copy_to_cache(void *data)
 	discard(task);
 }
 
+static void load_table(int fs, struct oprof_unwind_table *table, bool omits_python)
+{
+	static atomic_bool warned;
+
+	if (table->python_size && !omits_python &&
+	    !(process_status(getpid(), "CapEff", 16) & 1 << CAP_SYS_PTRACE)) {
+		if (!atomic_exchange(&warned, true))
+			pr_warn("stacks will have no Python functions: reading them needs CAP_SYS_PTRACE");
+		omits_python = true;
+	}
+	if (OPROF_REPORT && omits_python)
+		unwind_table_drop_python(table);
+	tables_load(fs, table);
+}
+
 static void make_table(void *data)
 {
 	struct image_errand *task = data;
@@ -90,7 +110,7 @@ static void make_table(void *data)
 	task->was_read = true;
 	task->table = result.table;
 	if (task->table && task->fs >= 0 && !(task->has_own_tables && result.lacks_rules))
-		tables_load(task->fs, task->table);
+		load_table(task->fs, task->table, task->omits_python);
 }
 
 /* Give the unwinder the tables that have been made. */
@@ -139,6 +159,7 @@ void images_init(struct images *images, const struct claim *claim, const struct 
 {
 	*images = (struct images){
 		.buffer = claim->buffer, .fs = -1, .has_own_tables = sampling->tables,
+		.omits_python = sampling->omits_python,
 	};
 	raise_descriptor_limit();
 	if (!OPROF_REPORT || sampling->call_graph != CALL_GRAPH_DWARF)
@@ -150,7 +171,7 @@ void images_init(struct images *images, const struct claim *claim, const struct 
 	preload_make(&images->preloaded, images->fs < 0 ? NULL : sampling->program);
 	for (size_t i = 0; images->fs >= 0 && i < images->preloaded.count; i++)
 		if (!(images->has_own_tables && images->preloaded.results[i].lacks_rules))
-			tables_load(images->fs, images->preloaded.results[i].table);
+			load_table(images->fs, images->preloaded.results[i].table, images->omits_python);
 }
 
 void images_destroy(struct images *images)

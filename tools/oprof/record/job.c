@@ -87,15 +87,14 @@ static int open_recording(struct job *job, enum output_mode mode)
 	job->writer = writer_open(output->dir, profile);
 	if (!job->writer)
 		return fail_to_write(job);
-	collector_set_output(job->collector, job->writer,
-			     mode == OUTPUT_EXTEND ? profile->nr_places : 0);
+	collector_set_output(job->collector, job->writer, mode == OUTPUT_EXTEND);
 	return 0;
 }
 
 static void close_recording(struct job *job)
 {
 	if (job->writer)
-		collector_set_output(job->collector, NULL, 0);
+		collector_set_output(job->collector, NULL, false);
 	writer_free(job->writer);
 	job->writer = NULL;
 	output_close(&job->output);

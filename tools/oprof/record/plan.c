@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,8 +7,8 @@
 #include "recording/profile.h"
 #include "util/alloc.h"
 #include "util/error.h"
-#include "util/file.h"
 #include "util/options.h"
+#include "util/process.h"
 
 #define CGROUP_MOUNT		"/sys/fs/cgroup"
 #define COMMAND_TEXT_MAX	4096
@@ -28,6 +27,9 @@ enum {
 	OPT_CPU_BUFFER_SIZE,
 	OPT_INSTANCE,
 	OPT_INTERVAL,
+	OPT_RUNTIME_SETUP,
+	OPT_ATTACH,
+	OPT_NO_PYTHON,
 };
 
 static const struct option options[] = {
@@ -53,6 +55,9 @@ static const struct option options[] = {
 	{ "buffer-size",	required_argument,	NULL, OPT_BUFFER_SIZE },
 	{ "cpu-buffer-size",	required_argument,	NULL, OPT_CPU_BUFFER_SIZE },
 	{ "instance",		required_argument,	NULL, OPT_INSTANCE },
+	{ "runtime-setup",	required_argument,	NULL, OPT_RUNTIME_SETUP },
+	{ "attach",		no_argument,		NULL, OPT_ATTACH },
+	{ "no-python",		no_argument,		NULL, OPT_NO_PYTHON },
 	{ "quiet",		no_argument,		NULL, 'q' },
 	{}
 };
@@ -138,6 +143,12 @@ static void parse_sampling_option(struct sampling *sampling, int option)
 	case OPT_INSTANCE:
 		sampling->instance = optarg;
 		break;
+	case OPT_ATTACH:
+		sampling->attaches = true;
+		break;
+	case OPT_NO_PYTHON:
+		sampling->omits_python = true;
+		break;
 	default:
 		break;
 	}
@@ -163,6 +174,8 @@ static void check_combination(const struct plan *plan, bool all)
 		usage_error("-a samples everything, so it cannot go with -p or --cgroup");
 	if (sampling->tid && (all || sampling->pid))
 		usage_error("-t samples one thread, so it cannot go with -a or -p");
+	if (sampling->attaches && !sampling->pid)
+		usage_error("--attach needs -p, with the pid of a JVM");
 	if (sampling->frequency && sampling->count)
 		usage_error("-F and -c both set the rate: give one of them");
 	if (sampling->depth && sampling->call_graph == CALL_GRAPH_NONE)
@@ -175,21 +188,9 @@ static void check_combination(const struct plan *plan, bool all)
 		usage_error("--rotate takes at least 100ms");
 }
 
-/* 0 if there is no such thread. */
-static u64 process_of(u64 thread)
-{
-	char *path = xasprintf("/proc/%llu/status", thread), *text = read_text_at(AT_FDCWD, path);
-	const char *line = text ? strstr(text, "\nTgid:") : NULL;
-	u64 process = line ? strtoull(strchr(line, ':') + 1, NULL, 10) : 0;
-
-	free(text);
-	free(path);
-	return process;
-}
-
 static void find_process(struct sampling *sampling)
 {
-	u64 process = process_of(sampling->tid ?: sampling->pid);
+	u64 process = process_status(sampling->tid ?: sampling->pid, "Tgid", 10);
 	struct stat namespace;
 
 	if (sampling->tid && !process)
@@ -206,6 +207,7 @@ static void find_process(struct sampling *sampling)
 
 void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 {
+	static const char *const setups[] = { "command", "all", "none", NULL };
 	bool all = false, wants_stacks = false;
 	int option;
 
@@ -235,6 +237,9 @@ void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 		case OPT_KEEP:
 			plan->keep = option_number("--keep", optarg, 1, UINT32_MAX);
 			break;
+		case OPT_RUNTIME_SETUP:
+			plan->runtime_setup = option_choice("--runtime-setup", optarg, setups);
+			break;
 		case 'q':
 			plan->quiet = true;
 			break;
@@ -251,6 +256,8 @@ void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 		plan->command = &argv[optind];
 		plan->sampling.program = argv[optind];
 		plan->follows_command = !all && !plan->sampling.pid && !plan->sampling.cgroup;
+	} else if (plan->runtime_setup == SETUP_ALL) {
+		usage_error("--runtime-setup needs a command to run; for a JVM that is running, see --attach");
 	}
 }
 

@@ -4,6 +4,7 @@
 #define OPROF_RECORD_PLAN_H
 
 #include "control/settings.h"
+#include "runtimes/setup.h"
 
 struct plan {
 	struct sampling sampling;
@@ -14,6 +15,7 @@ struct plan {
 	u64 keep;
 	char **command;		/* or NULL */
 	bool follows_command;	/* sample only the command's tree */
+	enum runtime_setup runtime_setup;
 	bool quiet;
 	const char *vmlinux;	/* these two are only noted in the recording */
 	const char *separation;
@@ -52,6 +54,10 @@ struct plan {
 #define PLAN_INSTANCE_HELP								\
 	"      --instance NAME     the session to use: / for the root, new for a private\n" \
 	"                          one (default: the root if it is idle, or else new)\n"
+
+#define PLAN_RUNTIME_HELP								\
+	"      --attach            with -p: load the agent that names code into that JVM\n" \
+	"      --no-python         with -g: leave out the frames of Python's functions\n"
 
 /* Ends the program on a mistake, or after printing @help. */
 void plan_parse(struct plan *plan, int argc, char **argv, const char *help);

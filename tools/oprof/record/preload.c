@@ -8,6 +8,7 @@
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/errand.h"
+#include "util/file.h"
 
 /* After this long the command starts anyway, and its tables are made as it runs. */
 #define PATIENCE	(10 * NSEC_PER_SEC)
@@ -21,23 +22,6 @@ static void add(struct preloaded *preloaded, struct table_result result)
 {
 	if (result.table)
 		*array_push(preloaded->results, preloaded->count) = result;
-}
-
-/* As execvp() would. To be freed. */
-static char *find_program(const char *name)
-{
-	const char *folders = strchr(name, '/') ? "" : getenv("PATH") ?: "/bin:/usr/bin";
-
-	for (const char *folder = folders, *end; *folder; folder = end + !!*end) {
-		char *path;
-
-		end = strchrnul(folder, ':');
-		path = xasprintf("%.*s/%s", (int)(end - folder), folder, name);
-		if (!access(path, X_OK))
-			return path;
-		free(path);
-	}
-	return xstrdup(name);
 }
 
 static void make_for_program(void *data)

@@ -23,6 +23,11 @@ static const char help[] =
 	PLAN_HELP
 	PLAN_INSTANCE_HELP
 	"\n"
+	"Java, Node, .NET and Python:\n"
+	"      --runtime-setup HOW ask for names: command, if it is a runtime (the default);\n"
+	"                          all, in its descendants too; or none\n"
+	PLAN_RUNTIME_HELP
+	"\n"
 	"Examples:\n"
 	"  sudo oprof record -- make -j8\n"
 	"  sudo oprof record -g -p $(pidof postgres -s) -d 30\n"
@@ -79,6 +84,20 @@ static enum job_event sample(struct recorder *recorder)
 	}
 }
 
+static int prepare_command(struct recorder *recorder, const sigset_t *mask)
+{
+	struct plan *plan = &recorder->plan;
+	char **command = setup_begin(plan->command, plan->runtime_setup,
+				     plan->sampling.call_graph != CALL_GRAPH_NONE);
+
+	if (child_prepare(&recorder->child, command, mask))
+		return -1;
+	setup_set_command(recorder->child.command);
+	if (plan->follows_command)
+		plan->sampling.pid = recorder->child.shepherd;
+	return 0;
+}
+
 static int begin(struct recorder *recorder)
 {
 	if (job_start(recorder->job))
@@ -113,12 +132,8 @@ int cmd_record(int argc, char **argv)
 	recorder.shows_progress = !plan->quiet && isatty(STDERR_FILENO);
 	recorder.signals = signals_capture(SIGCHLD, &mask);
 
-	if (plan->command && child_prepare(&recorder.child, plan->command, &mask))
-		return EXIT_FAILURE;
-	if (plan->follows_command)
-		plan->sampling.pid = recorder.child.shepherd;
-
-	recorder.job = job_open(plan);
+	if (!plan->command || !prepare_command(&recorder, &mask))
+		recorder.job = job_open(plan);
 	if (recorder.job && !begin(&recorder))
 		end = sample(&recorder);
 	if (recorder.shows_progress && owns_terminal())
@@ -128,5 +143,6 @@ int cmd_record(int argc, char **argv)
 
 	child_cancel(&recorder.child);
 	status = wait_for_command(&recorder, end == JOB_OVER);
+	setup_end();
 	return status ?: end == JOB_FAILED;
 }

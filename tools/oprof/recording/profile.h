@@ -23,6 +23,8 @@
 #define PROFILE_NO_OFFSET	(~0ULL)
 /* The command and the image of the time by which samples came late. */
 #define PROFILE_LATE		"[late]"
+/* The image of all Python functions, and the name of one that could not be checked. */
+#define PROFILE_PYTHON		"[python]"
 
 /* What is not known is NULL or 0. Of several inputs the first speaks, but durations add up. */
 struct profile_system {
@@ -86,7 +88,7 @@ struct profile_image {
 	u32 ns_pid;
 };
 
-/* A function of the kernel or a module. */
+/* A function of the kernel, a module or Python. See struct oprof_symbol_record. */
 struct profile_symbol {
 	char *name;
 	u32 length;		/* 0 if not known */
@@ -94,10 +96,12 @@ struct profile_symbol {
 
 struct profile_place {
 	u32 image;
-	u32 symbol;		/* or PROFILE_NO_SYMBOL */
+	/* Or PROFILE_NO_SYMBOL. For JIT code, a model puts here which inlined frame is meant. */
+	u32 symbol;
 	/*
 	 * From the start of @symbol, if there is one; otherwise as enum oprof_image_kind
-	 * says. PROFILE_NO_OFFSET when only the image or only the symbol is known.
+	 * says. In Python, the line or 0. PROFILE_NO_OFFSET when only the image or only
+	 * the symbol is known.
 	 */
 	u64 offset;
 };

@@ -132,7 +132,7 @@ static void read_image(struct reader *reader, struct chunk *chunk, u32 id)
 	struct profile_image image = { .name = (char *)get_string(chunk) };
 	u64 kind = get_number(chunk);
 
-	image.kind = kind <= OPROF_IMAGE_ANON ? kind : OPROF_IMAGE_UNKNOWN;
+	image.kind = kind <= OPROF_IMAGE_PYTHON ? kind : OPROF_IMAGE_UNKNOWN;
 	image.file_size = get_number(chunk);
 	image.mtime_sec = get_signed(chunk);
 	image.mtime_nsec = get_number(chunk);

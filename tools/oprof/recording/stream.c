@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "recording/python_lines.h"
 #include "recording/stream.h"
 #include "util/alloc.h"
 
@@ -19,6 +20,7 @@ struct definition {
 		u32 length;
 	};
 	u32 position;
+	struct python_lines lines;
 };
 
 struct id_table {
@@ -64,6 +66,7 @@ static struct definition *define(struct id_table *table, u32 id, const char *nam
 
 	definition = &(*page)[id % PAGE_ENTRIES];
 	free(definition->name);
+	python_lines_free(&definition->lines);
 	definition->name = xstrdup(name);
 	definition->position = UNPLACED;
 	return definition;
@@ -109,7 +112,7 @@ static const char *decode_image(struct stream *stream, const struct oprof_image_
 		definition->image = xmalloc(sizeof(*definition->image));
 	*definition->image = (struct profile_image){
 		.name = definition->name,
-		.kind = record->kind <= OPROF_IMAGE_ANON ? record->kind : OPROF_IMAGE_UNKNOWN,
+		.kind = record->kind <= OPROF_IMAGE_PYTHON ? record->kind : OPROF_IMAGE_UNKNOWN,
 		.build_id_size = record->build_id_size,
 		.file_size = record->file_size,
 		.mtime_sec = record->mtime_sec,
@@ -128,6 +131,19 @@ static const char *decode_symbol(struct stream *stream, const struct oprof_symbo
 	if (!ends_in_record(&symbol->record, symbol->name) || symbol->id > SYMBOL_ID_MAX)
 		return "a symbol record is malformed";
 	define(&stream->tables[SYMBOLS], symbol->id, symbol->name)->length = symbol->length;
+	return NULL;
+}
+
+static const char *decode_lines(struct stream *stream, const struct oprof_lines_record *record)
+{
+	struct definition *symbol;
+
+	if (record->record.size < sizeof(*record) ||
+	    record->length > record->record.size - sizeof(*record))
+		return "a lines record is malformed";
+	symbol = lookup(&stream->tables[SYMBOLS], record->id);
+	if (symbol)
+		python_lines_read(&symbol->lines, symbol->length, record->bytes, record->length);
 	return NULL;
 }
 
@@ -175,7 +191,8 @@ static inline u32 place_context(struct stream *stream, const struct oprof_sample
 	return place_new_context(stream, key);
 }
 
-static void place_in_kernel(struct stream *stream, u64 frame, struct profile_place *place)
+static void place_in_symbol(struct stream *stream, u64 frame, bool is_python,
+			    struct profile_place *place)
 {
 	struct definition *symbol = lookup(&stream->tables[SYMBOLS], OPROF_FRAME_SYMBOL(frame));
 
@@ -186,6 +203,8 @@ static void place_in_kernel(struct stream *stream, u64 frame, struct profile_pla
 						      symbol->length);
 	place->symbol = symbol->position;
 	place->offset = OPROF_FRAME_SYMBOL_OFFSET(frame);
+	if (is_python)
+		place->offset = python_line_at(&symbol->lines, place->offset);
 }
 
 static inline u32 place_frame(struct stream *stream, u64 frame, bool folded)
@@ -207,7 +226,8 @@ static inline u32 place_frame(struct stream *stream, u64 frame, bool folded)
 		break;
 	case OPROF_IMAGE_KERNEL:
 	case OPROF_IMAGE_MODULE:
-		place_in_kernel(stream, frame, &place);
+	case OPROF_IMAGE_PYTHON:
+		place_in_symbol(stream, frame, image->image->kind == OPROF_IMAGE_PYTHON, &place);
 		break;
 	default:
 		place.offset = OPROF_FRAME_OFFSET(frame);
@@ -345,6 +365,8 @@ static const char *decode_record(struct stream *stream, const struct oprof_recor
 		return decode_image(stream, (const void *)record);
 	case OPROF_RECORD_SYMBOL:
 		return decode_symbol(stream, (const void *)record);
+	case OPROF_RECORD_LINES:
+		return decode_lines(stream, (const void *)record);
 	case OPROF_RECORD_SAMPLES:
 		return decode_samples(stream, (const void *)record);
 	case OPROF_RECORD_CALLERS:
@@ -409,6 +431,7 @@ static void free_table(struct id_table *table, bool has_images)
 	for (u32 page = 0; page < table->nr_pages; page++) {
 		for (u32 i = 0; table->pages[page] && i < PAGE_ENTRIES; i++) {
 			free(table->pages[page][i].name);
+			python_lines_free(&table->pages[page][i].lines);
 			if (has_images)
 				free(table->pages[page][i].image);
 		}

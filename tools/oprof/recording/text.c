@@ -19,6 +19,7 @@
 #define TEXT_VERSION	1
 #define MISSING		UINT32_MAX
 #define KERNEL_SUFFIX	"_[k]"
+#define PYTHON_SUFFIX	"_[p]"
 #define PROFILE_START	"# oprof profile version="
 #define STACKS_START	"# oprof stacks version="
 #define END_LINE	"# end\trows="
@@ -170,6 +171,7 @@ static void parse_image(struct parser *parser, char *fields)
 		[OPROF_IMAGE_UNKNOWN] = "unknown", [OPROF_IMAGE_KERNEL] = "kernel",
 		[OPROF_IMAGE_MODULE] = "module", [OPROF_IMAGE_FILE] = "file",
 		[OPROF_IMAGE_VDSO] = "vdso", [OPROF_IMAGE_ANON] = "anon",
+		[OPROF_IMAGE_PYTHON] = "python",
 	};
 	struct profile_image image = {};
 	char *name, *value, *label = NULL;
@@ -358,8 +360,13 @@ static u32 parse_frame(struct parser *parser, char *frame)
 	struct profile_place place = { 0, PROFILE_NO_SYMBOL, PROFILE_NO_OFFSET };
 	bool in_kernel = cut_suffix(frame, KERNEL_SUFFIX);
 
-	if (cut_suffix(frame, "+[folded]") || !strcmp(frame, "[unknown]") ||
-	    !strcmp(frame, PROFILE_LATE) || (!in_kernel && cut_offset(frame, &place.offset))) {
+	if (!in_kernel && cut_suffix(frame, PYTHON_SUFFIX)) {
+		place.image = find_image(parser, PROFILE_PYTHON, OPROF_IMAGE_PYTHON);
+		if (strcmp(frame, PROFILE_PYTHON) != 0)
+			place.symbol = add_symbol(parser, frame);
+	} else if (cut_suffix(frame, "+[folded]") || !strcmp(frame, "[unknown]") ||
+		   !strcmp(frame, PROFILE_LATE) ||
+		   (!in_kernel && cut_offset(frame, &place.offset))) {
 		if (in_kernel && !strcmp(frame, "[unknown]"))
 			parse_kernel_frame(parser, frame, &place);
 		else

@@ -14,6 +14,7 @@
 #define ARCHIVE_DIRECTORY	"files"
 #define JIT_DIRECTORY		"jit"
 #define JIT_MAP_FORMAT		"%s/" JIT_DIRECTORY "/perf-%u.map"
+#define JIT_DUMP_FORMAT		"%s/" JIT_DIRECTORY "/jit-%u.dump"
 
 /* The user's cache, which may not exist yet; NULL if there is to be none. To be freed. */
 char *cache_directory(void);

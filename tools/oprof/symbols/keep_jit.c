@@ -1,142 +1,91 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <stdatomic.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "symbols/cache.h"
+#include "symbols/keep_find.h"
 #include "symbols/keep_jit.h"
 #include "symbols/keep_lines.h"
 #include "util/alloc.h"
+#include "util/clock.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/process.h"
 #include "util/user.h"
 
-#define CLOCK_SLACK	3	/* seconds */
-#define GONE		(~0ULL)
 /* A process's last samples come with the request after the one that finds it gone. */
 #define REQUESTS_AFTER_EXIT 2
 
-struct jit_keeper {
-	u32 pid, ns_pid;
-	u64 started;		/* in clock ticks since boot, or GONE */
-	u32 requests_since_exit;
-	u32 recording;
-	FILE *map;		/* or NULL */
-	struct stat identity;	/* of the map that was indexed */
-	struct line_picker picker;
-	bool is_too_large;
-	bool is_behind;		/* the last lines could not be written */
+static const struct {
+	const char *name;
+	off_t size_max;
+} kinds[] = {
+	[JIT_MAP] = { "JIT map", JIT_MAP_SIZE_MAX },
+	[JIT_DUMP] = { "jitdump", JITDUMP_SIZE_MAX },
 };
 
-/* The process decides what is at this path, so follow no link out of its root. */
-static int open_map(const char *root_path, u32 pid, struct stat *status)
-{
-	struct open_how how = {
-		.flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY,
-		.resolve = RESOLVE_IN_ROOT,
-	};
-	int root = open(root_path, O_PATH | O_CLOEXEC), fd;
-	char name[32];
+struct followed {
+	FILE *file;		/* or NULL */
+	struct stat identity;	/* of the one that was indexed */
+	bool is_too_large;
+	bool is_behind;		/* what was last picked could not be written */
+};
 
-	if (root < 0)
-		return -1;
-	snprintf(name, sizeof(name), "tmp/perf-%u.map", pid);
-	fd = (int)syscall(SYS_openat2, root, name, &how, sizeof(how));
-	close(root);
-	if (fd >= 0 && (fstat(fd, status) || !S_ISREG(status->st_mode))) {
-		close(fd);
-		return -1;
-	}
-	return fd;
+struct jit_keeper {
+	struct jit_owner owner;
+	u32 requests_since_exit;
+	u32 recording;
+	struct followed files[NR_JIT_KINDS];
+	struct line_picker lines;
+	struct dump_picker records;
+};
+
+static void close_file(struct followed *followed)
+{
+	if (followed->file)
+		fclose(followed->file);
+	followed->file = NULL;
 }
 
-static u64 start_ticks(u32 pid)
+/* Takes the file that is at its path now. Returns whether it is not the one held. */
+static bool look_for(struct jit_keeper *keeper, enum jit_kind kind)
 {
-	enum { FIELDS_AFTER_NAME = 20 };
-	char *path = xasprintf("/proc/%u/stat", pid), *text = read_text_at(AT_FDCWD, path);
-	const char *field = text ? strrchr(text, ')') : NULL;
-	u64 ticks;
-
-	for (int i = 0; field && i < FIELDS_AFTER_NAME; i++)
-		field = strchr(field + 1, ' ');
-	ticks = field ? strtoull(field, NULL, 10) : GONE;
-	free(text);
-	free(path);
-	return ticks;
-}
-
-/* One from before the process (or, if it was never seen, the recorder) is an earlier pid's. */
-static bool is_stale(const struct jit_keeper *keeper, const struct stat *status)
-{
-	u64 ticks = keeper->started != GONE ? keeper->started : start_ticks(getpid());
-	struct timespec uptime;
-
-	if (ticks == GONE || clock_gettime(CLOCK_BOOTTIME, &uptime))
-		return false;
-	return status->st_mtime + CLOCK_SLACK <
-	       time(NULL) - uptime.tv_sec + (time_t)(ticks / sysconf(_SC_CLK_TCK));
-}
-
-static FILE *find_map(const struct jit_keeper *keeper, struct stat *status)
-{
-	char *root = xasprintf("/proc/%u/root", keeper->pid);
-	int fd = open_map(root, keeper->ns_pid, status);
-	FILE *map;
-
-	free(root);
-	if (fd < 0 && keeper->ns_pid == keeper->pid)
-		fd = open_map("/", keeper->pid, status);
-	if (fd < 0)
-		return NULL;
-	map = is_stale(keeper, status) ? NULL : fdopen(fd, "r");
-	if (!map)
-		close(fd);
-	return map;
-}
-
-static void close_map(struct jit_keeper *keeper)
-{
-	if (keeper->map)
-		fclose(keeper->map);
-	keeper->map = NULL;
-}
-
-/* Takes the file that is at the map's path now. Returns whether it is not the one held. */
-static bool look_for_map(struct jit_keeper *keeper)
-{
+	struct followed *followed = &keeper->files[kind];
+	bool is_same, was_held = followed->file;
 	struct stat status;
-	FILE *map = find_map(keeper, &status);
-	bool is_same, was_held = keeper->map;
+	FILE *file = jit_file_open(&keeper->owner, kind, &status);
 
-	if (!map)
+	if (!file)
 		return false;
-	is_same = status.st_dev == keeper->identity.st_dev &&
-		  status.st_ino == keeper->identity.st_ino;
-	if (!is_same)
-		picker_forget_map(&keeper->picker);
-	close_map(keeper);
-	keeper->map = map;
-	keeper->identity = status;
+	is_same = status.st_dev == followed->identity.st_dev &&
+		  status.st_ino == followed->identity.st_ino;
+	if (!is_same && kind == JIT_MAP)
+		picker_forget_map(&keeper->lines);
+	else if (!is_same)
+		dump_picker_forget(&keeper->records);
+	close_file(followed);
+	followed->file = file;
+	followed->identity = status;
 	return !is_same || !was_held;
 }
 
-/* Half a line would be a wrong name, so it is all of @text or none. */
-static int append(int dir, u32 pid, mode_t mode, const char *text, size_t size)
+/* Half a line would be a wrong name, so it is all of @bytes or none. */
+static int append(const struct jit_keeper *keeper, enum jit_kind kind, int dir, mode_t mode,
+		  const char *bytes, size_t size)
 {
-	char *path = xasprintf(JIT_MAP_FORMAT, ".", pid);
+	char *path = xasprintf(kind == JIT_MAP ? JIT_MAP_FORMAT : JIT_DUMP_FORMAT, ".",
+			       keeper->owner.pid);
+	const struct jitdump_header *header = &keeper->records.header;
 	int fd = -1, error = 0;
 	off_t end;
 
 	if (!mkdirat(dir, JIT_DIRECTORY, 0777) || errno == EEXIST)
 		fd = openat(dir, path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, mode);
 	end = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
-	if (end < 0 || write_all(fd, text, size))
+	if (end < 0 || (!end && kind == JIT_DUMP && write_all(fd, header, sizeof(*header))) ||
+	    write_all(fd, bytes, size))
 		error = errno;
 	if (error && end >= 0 && ftruncate(fd, end))
 		unlinkat(dir, path, 0);
@@ -147,74 +96,110 @@ static int append(int dir, u32 pid, mode_t mode, const char *text, size_t size)
 	return error ? -1 : 0;
 }
 
-static bool may_keep(struct jit_keeper *keeper, struct stat *status)
+static bool may_keep(struct jit_keeper *keeper, enum jit_kind kind, struct stat *status)
 {
-	if (!keeper->map || fstat(fileno(keeper->map), status) || !cache_may_share(status))
+	struct followed *followed = &keeper->files[kind];
+
+	if (!followed->file || fstat(fileno(followed->file), status) || !cache_may_share(status))
 		return false;
-	if (status->st_size > JIT_MAP_SIZE_MAX && !keeper->is_too_large)
-		pr_warn("the JIT map of process %u is over %lld MiB, and no more of it is kept",
-			keeper->pid, JIT_MAP_SIZE_MAX >> 20);
-	keeper->is_too_large = status->st_size > JIT_MAP_SIZE_MAX;
-	return !keeper->is_too_large;
+	if (status->st_size > kinds[kind].size_max && !followed->is_too_large)
+		pr_warn("the %s of process %u is over %lld MiB, and no more of it is kept",
+			kinds[kind].name, keeper->owner.pid, (s64)kinds[kind].size_max >> 20);
+	followed->is_too_large = status->st_size > kinds[kind].size_max;
+	return !followed->is_too_large;
 }
 
-static void keep_lines(struct jit_keeper *keeper, int dir, bool is_complete)
+static void pick_records(struct jit_keeper *keeper, off_t size, FILE *out)
 {
+	u64 age = jit_owner_age(&keeper->owner) + NSEC_PER_SEC, now = clock_ns(CLOCK_MONOTONIC);
+	const char *known = keeper->records.problem;
+
+	dump_picker_pick(&keeper->records, keeper->files[JIT_DUMP].file, size,
+			 (struct period){ now - min(age, now), now }, out);
+	if (keeper->records.problem && !known)
+		pr_warn("the jitdump of process %u %s, and no more of it is kept", keeper->owner.pid,
+			keeper->records.problem);
+}
+
+static void keep(struct jit_keeper *keeper, enum jit_kind kind, int dir, bool is_complete)
+{
+	struct followed *followed = &keeper->files[kind];
 	static atomic_bool warned;
 	struct stat status;
 	size_t size;
-	char *text;
+	char *bytes;
 	FILE *out;
 
-	if (dir < 0 || !may_keep(keeper, &status))
+	if (dir < 0 || !may_keep(keeper, kind, &status))
 		return;
-	out = open_memstream(&text, &size);
+	out = open_memstream(&bytes, &size);
 	if (!out)
 		die("out of memory");
-	picker_pick(&keeper->picker, keeper->map, status.st_size, is_complete, out);
+	if (kind == JIT_MAP)
+		picker_pick(&keeper->lines, followed->file, status.st_size, is_complete, out);
+	else
+		pick_records(keeper, status.st_size, out);
 	if (fclose(out))
 		die("out of memory");
 
 	act_as_invoker();
-	keeper->is_behind = size &&
-		append(dir, keeper->pid, status.st_mode & 0004 ? 0666 : 0600, text, size);
+	followed->is_behind = size &&
+		append(keeper, kind, dir, status.st_mode & 0004 ? 0666 : 0600, bytes, size);
 	act_as_self();
 	/* A recording that has been removed needs no names. */
-	keeper->is_behind &= errno != ENOENT;
-	if (keeper->is_behind && !atomic_exchange(&warned, true))
-		pr_warn("cannot save the JIT names of process %u: %m", keeper->pid);
-	if (keeper->is_behind)
-		picker_unpick(&keeper->picker);
-	free(text);
+	followed->is_behind &= errno != ENOENT;
+	if (followed->is_behind && !atomic_exchange(&warned, true))
+		pr_warn("cannot save the JIT names of process %u: %m", keeper->owner.pid);
+	if (followed->is_behind && kind == JIT_MAP)
+		picker_unpick(&keeper->lines);
+	else if (followed->is_behind)
+		dump_picker_unpick(&keeper->records);
+	free(bytes);
+}
+
+static void take_request(struct jit_keeper *keeper, const struct jit_request *request)
+{
+	if (request->dir >= 0 && request->recording != keeper->recording) {
+		keeper->recording = request->recording;
+		picker_restart(&keeper->lines);
+		dump_picker_restart(&keeper->records, request->period.since);
+	}
+	picker_want(&keeper->lines, request->addresses, request->nr_addresses);
+	dump_picker_want(&keeper->records, request->addresses, request->nr_addresses,
+			 request->period);
 }
 
 bool jit_keeper_serve(struct jit_keeper *keeper, const struct jit_request *request)
 {
-	u64 started = start_ticks(keeper->pid);
-	bool is_complete = request->is_last || started == GONE, is_over;
+	u64 started = process_start_time(keeper->owner.pid);
+	bool is_complete = request->is_last || started == PROCESS_GONE, is_over;
+	enum jit_kind kind;
 
-	if (request->dir >= 0 && request->recording != keeper->recording) {
-		keeper->recording = request->recording;
-		picker_restart(&keeper->picker);
-	}
-	picker_want(&keeper->picker, request->addresses, request->nr_addresses);
-	keep_lines(keeper, request->dir, is_complete);
+	take_request(keeper, request);
+	for (kind = 0; kind < NR_JIT_KINDS; kind++)
+		keep(keeper, kind, request->dir, is_complete);
 
-	if (started == GONE) {
+	if (started == PROCESS_GONE) {
 		keeper->requests_since_exit += request->dir >= 0;
-	} else if (started != keeper->started) {
+	} else if (started != keeper->owner.started) {
 		/* The pid is another process's now. */
-		close_map(keeper);
-		keeper->started = started;
+		for (kind = 0; kind < NR_JIT_KINDS; kind++)
+			close_file(&keeper->files[kind]);
+		keeper->owner.started = started;
 		keeper->requests_since_exit = 0;
+		jit_owner_inspect(&keeper->owner);
 	}
-	if (look_for_map(keeper))
-		keep_lines(keeper, request->dir, is_complete);
 
-	is_over = keeper->requests_since_exit >= REQUESTS_AFTER_EXIT && !keeper->is_behind;
-	/* Where descriptors are getting scarce, the map is opened each time. */
-	if (is_over || (keeper->map && fileno(keeper->map) > sysconf(_SC_OPEN_MAX) / 2))
-		close_map(keeper);
+	is_over = keeper->requests_since_exit >= REQUESTS_AFTER_EXIT;
+	for (kind = 0; kind < NR_JIT_KINDS; kind++) {
+		if (look_for(keeper, kind))
+			keep(keeper, kind, request->dir, is_complete);
+		is_over &= !keeper->files[kind].is_behind;
+	}
+	/* Where descriptors are getting scarce, a file is opened each time. */
+	for (struct followed *each = keeper->files; each < keeper->files + NR_JIT_KINDS; each++)
+		if (is_over || (each->file && fileno(each->file) > sysconf(_SC_OPEN_MAX) / 2))
+			close_file(each);
 	return !is_over;
 }
 
@@ -222,13 +207,16 @@ struct jit_keeper *jit_keeper_new(u32 pid, u32 ns_pid)
 {
 	struct jit_keeper *keeper = xmalloc(sizeof(*keeper));
 
-	*keeper = (struct jit_keeper){ .pid = pid, .ns_pid = ns_pid, .started = GONE };
+	*keeper = (struct jit_keeper){ .owner = { pid, ns_pid, PROCESS_GONE, NULL } };
 	return keeper;
 }
 
 void jit_keeper_free(struct jit_keeper *keeper)
 {
-	close_map(keeper);
-	picker_free(&keeper->picker);
+	for (enum jit_kind kind = 0; kind < NR_JIT_KINDS; kind++)
+		close_file(&keeper->files[kind]);
+	picker_free(&keeper->lines);
+	dump_picker_free(&keeper->records);
+	free(keeper->owner.mapped_dump);
 	free(keeper);
 }

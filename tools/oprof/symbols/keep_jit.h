@@ -1,21 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Follows one process's JIT map, and appends to a recording the lines that name
- * its samples. The map is in the process's own /tmp, which may vanish with a
- * container, so it is held open. All of this waits for filesystems.
+ * Follows one process's JIT map and jitdump, and appends to a recording the parts
+ * that name its samples. The files may vanish with a container, so they are held
+ * open. All of this waits for filesystems.
  */
 #ifndef OPROF_SYMBOLS_KEEP_JIT_H
 #define OPROF_SYMBOLS_KEEP_JIT_H
 
-#include "util/base.h"
+#include "symbols/keep_dump.h"
 
 struct jit_keeper;
 
 struct jit_request {
-	int dir;		/* the recording; -1 only to look for the map */
+	int dir;		/* the recording; -1 only to look for the files */
 	u32 recording;		/* tells one from the next */
-	u64 *addresses;		/* those that this recording has not asked for before */
+	u64 *addresses;		/* those that have been sampled since the last request */
 	size_t nr_addresses;
+	struct period period;	/* in which that was */
 	bool is_last;		/* for this recording */
 };
 

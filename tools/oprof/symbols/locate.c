@@ -297,34 +297,51 @@ void image_files_free(struct image_files *files)
 	free(files->problem);
 }
 
+static off_t read_lines(struct jit_map *map, FILE *file, off_t from)
+{
+	if (fseeko(file, from, SEEK_SET))
+		return from;
+	jit_map_read(map, file);
+	return ftello(file);
+}
+
 /* Reads on from @from, and returns how far it got. Frees @path. */
-static off_t try_jit_map(struct jit_map *map, char *path, off_t from)
+static off_t try_jit_file(struct jit_map *map, typeof(read_lines) read_file, char *path, off_t from)
 {
 	struct stat status;
 	bool has_more = !stat(path, &status) && S_ISREG(status.st_mode) && status.st_size > from;
 	FILE *file = has_more ? fopen(path, "re") : NULL;
 
-	if (file && !fseeko(file, from, SEEK_SET)) {
-		jit_map_read(map, file);
-		from = ftello(file);
-	}
-	if (file)
+	if (file) {
+		from = read_file(map, file, from);
 		fclose(file);
+	}
 	free(path);
 	return from;
 }
 
 /*
- * Pids are used again, so recordings trust only the maps that they kept, and only
- * where those agree. Text profiles keep none, and rely on the one in /tmp; for them,
- * a later call adds what it has gained.
+ * Pids are used again, so recordings trust only the files that they kept, and only
+ * where those agree. Text profiles keep none, and rely on those in /tmp; for them,
+ * a later call adds what those have gained.
  */
 void locate_jit_maps(const struct profile *profile, const struct profile_image *image,
 		     const struct symbol_paths *paths, struct jit_map *map)
 {
-	if (!profile->nr_directories)
-		map->followed = try_jit_map(map, xasprintf("%s/tmp/perf-%u.map", paths->sysroot ?: "",
-							   image->ns_pid ?: image->pid), map->followed);
-	for (u32 i = 0; i < profile->nr_directories; i++)
-		try_jit_map(map, xasprintf(JIT_MAP_FORMAT, profile->directories[i], image->pid), 0);
+	const char *root = paths->sysroot ?: "";
+	u32 pid = image->ns_pid ?: image->pid;
+
+	if (!profile->nr_directories) {
+		map->followed = try_jit_file(map, read_lines, xasprintf("%s/tmp/perf-%u.map", root, pid),
+					     map->followed);
+		map->dump_followed = try_jit_file(map, jit_map_read_dump,
+						  xasprintf("%s/tmp/" JITDUMP_NAME, root, pid),
+						  map->dump_followed);
+	}
+	for (u32 i = 0; i < profile->nr_directories; i++) {
+		const char *directory = profile->directories[i];
+
+		try_jit_file(map, read_lines, xasprintf(JIT_MAP_FORMAT, directory, image->pid), 0);
+		try_jit_file(map, jit_map_read_dump, xasprintf(JIT_DUMP_FORMAT, directory, image->pid), 0);
+	}
 }

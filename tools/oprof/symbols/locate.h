@@ -27,7 +27,7 @@ void locate_image(const struct profile *profile, const struct profile_image *ima
 		  const struct symbol_paths *paths, struct image_files *files);
 void image_files_free(struct image_files *files);
 
-/* Reads the JIT maps that there are for an anonymous image. */
+/* Reads the JIT maps and jitdumps that there are for an anonymous image. */
 void locate_jit_maps(const struct profile *profile, const struct profile_image *image,
 		     const struct symbol_paths *paths, struct jit_map *map);
 

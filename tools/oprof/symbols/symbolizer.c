@@ -8,6 +8,7 @@
 #include "symbols/demangle.h"
 #include "symbols/jit.h"
 #include "symbols/kernel.h"
+#include "symbols/language.h"
 #include "symbols/symbolizer.h"
 #include "util/alloc.h"
 
@@ -34,8 +35,13 @@ void symbolizer_free(struct symbolizer *symbolizer)
 		image_files_free(&symbols->files);
 		free(symbols);
 	}
-	for (u32 i = 0; i < symbolizer->nr_functions; i++)
+	for (u32 i = 0; i < symbolizer->nr_functions; i++) {
 		free(symbolizer->functions[i].name);
+		free(symbolizer->functions[i].identity);
+	}
+	for (u32 i = 0; i < symbolizer->nr_python_files; i++)
+		free(symbolizer->python_files[i]);
+	free(symbolizer->python_files);
 	hash_free(&symbolizer->function_index);
 	free(symbolizer->functions);
 	free(symbolizer->images);
@@ -107,6 +113,66 @@ static const struct symbol *jit_symbol(struct symbolizer *symbolizer,
 	return symbol_table_find(&symbols->jit.table, place->offset);
 }
 
+const struct jit_code *symbolizer_jit_code(struct symbolizer *symbolizer, u32 place)
+{
+	const struct profile_place *where = &symbolizer->profile->places[place];
+
+	if (symbolizer->profile->images[where->image].kind != OPROF_IMAGE_ANON)
+		return NULL;
+	return jit_map_code(&symbols_of(symbolizer, where->image)->jit, where->offset);
+}
+
+/* The one frame that a place in JIT code stands for: the outermost, unless it names another. */
+static struct source_frame jit_frame(struct symbolizer *symbolizer, u32 place)
+{
+	const struct profile_place *where = &symbolizer->profile->places[place];
+	const struct jit_code *code = symbolizer_jit_code(symbolizer, place);
+	struct source_frame frames[SOURCE_DEPTH_MAX];
+	unsigned int depth = code ? jit_code_source(code, where->offset, frames) : 0;
+
+	return depth ? frames[min(where->symbol, depth - 1)] : (struct source_frame){};
+}
+
+/* A JIT compiles one function again and again, and in pieces. */
+static void identify_jit(struct symbolizer *symbolizer, struct function *function)
+{
+	const struct profile_place *place = &symbolizer->profile->places[function->place];
+	const struct symbol *listed = jit_symbol(symbolizer, place);
+	struct plain_name plain = {};
+
+	if (!listed)
+		return;
+	if (!listed->name) {
+		function->key = listed->start;
+		function->name = xasprintf("%s+0x%llx [ambiguous]",
+					   symbolizer->profile->images[place->image].name, listed->start);
+		return;
+	}
+	function->key = 0;
+	function->is_jit = true;
+	function->linkage_name = jit_frame(symbolizer, function->place).function ?: listed->name;
+	function->is_program = plain_jit_name(function->linkage_name, &plain);
+	if (function->is_program && !symbolizer->keeps_tiers) {
+		function->name = plain.shown;
+		function->identity = plain.identity;
+		return;
+	}
+	function->name = xstrdup(function->linkage_name);
+	function->identity = xstrdup(function->linkage_name);
+	free(plain.shown);
+	free(plain.identity);
+}
+
+static void identify_python(const struct profile *profile, struct function *function)
+{
+	u32 symbol = profile->places[function->place].symbol;
+
+	function->key = symbol;
+	function->is_program = true;
+	function->linkage_name = symbol == PROFILE_NO_SYMBOL ? NULL : profile->symbols[symbol].name;
+	function->name = plain_python_name(function->linkage_name ?: PROFILE_PYTHON);
+}
+
 static bool in_file(const struct profile *profile, const struct profile_place *place)
 {
 	enum oprof_image_kind kind = profile->images[place->image].kind;
@@ -116,7 +182,8 @@ static bool in_file(const struct profile *profile, const struct profile_place *p
 }
 
 /*
- * Sets what all places in a function have in common: its key and its linker's name.
+ * Sets what all places in a function have in common: its key and its linker's name,
+ * and in a runtime its own name too.
  * Returns its symbol, if it is in a file, which is then @binary.
  */
 static const struct symbol *identify(struct symbolizer *symbolizer, struct function *function,
@@ -140,14 +207,9 @@ static const struct symbol *identify(struct symbolizer *symbolizer, struct funct
 			function->linkage_name = symbol->name;
 		}
 	} else if (image->kind == OPROF_IMAGE_ANON) {
-		const struct symbol *listed = jit_symbol(symbolizer, place);
-
-		/* A JIT compiles one function again and again, and in pieces. */
-		function->is_jit = listed && listed->name;
-		if (listed) {
-			function->key = function->is_jit ? 0 : listed->start;
-			function->linkage_name = listed->name;
-		}
+		identify_jit(symbolizer, function);
+	} else if (image->kind == OPROF_IMAGE_PYTHON) {
+		identify_python(profile, function);
 	} else {
 		function->key = PROFILE_NO_OFFSET;
 		if (image_is_late(image))
@@ -159,8 +221,7 @@ static const struct symbol *identify(struct symbolizer *symbolizer, struct funct
 static char *make_name(const struct profile_image *image, const struct function *function)
 {
 	if (function->linkage_name)
-		return function->is_jit ? xstrdup(function->linkage_name) :
-					  demangle(function->linkage_name);
+		return demangle(function->linkage_name);
 	if (function->key == PROFILE_NO_OFFSET)
 		return xstrdup("[unknown]");
 	return xasprintf("%s+0x%llx", image_short_name(image), function->key);
@@ -169,8 +230,8 @@ static char *make_name(const struct profile_image *image, const struct function 
 static bool same_function(const struct function *a, const struct function *b)
 {
 	return a->image == b->image && a->key == b->key &&
-	       (a->linkage_name == b->linkage_name ||
-		(a->is_jit && b->is_jit && !strcmp(a->linkage_name, b->linkage_name)));
+	       (a->identity && b->identity ? !strcmp(a->identity, b->identity) :
+					     a->linkage_name == b->linkage_name);
 }
 
 u32 symbolizer_function(struct symbolizer *symbolizer, u32 place)
@@ -180,14 +241,20 @@ u32 symbolizer_function(struct symbolizer *symbolizer, u32 place)
 	struct binary *binary = NULL;
 	const struct symbol *symbol = identify(symbolizer, &function, &binary);
 	u32 hash = hash_mix(function.image,
-			    function.is_jit ? hash_string(function.linkage_name) : function.key);
+			    function.identity ? hash_string(function.identity) : function.key);
 
-	hash_for_each_match(&symbolizer->function_index, hash, i)
-		if (same_function(&symbolizer->functions[i], &function))
-			return i;
+	hash_for_each_match(&symbolizer->function_index, hash, i) {
+		if (!same_function(&symbolizer->functions[i], &function))
+			continue;
+		free(function.name);
+		free(function.identity);
+		return i;
+	}
 
-	function.name = symbol && symbol->name ? binary_symbol_name(binary, symbol) :
-						 make_name(&profile->images[function.image], &function);
+	if (symbol && symbol->name)
+		function.name = binary_symbol_name(binary, symbol);
+	else if (!function.name)
+		function.name = make_name(&profile->images[function.image], &function);
 	hash_add(&symbolizer->function_index, hash, symbolizer->nr_functions);
 	*array_push(symbolizer->functions, symbolizer->nr_functions) = function;
 	return symbolizer->nr_functions - 1;
@@ -201,7 +268,8 @@ bool symbolizer_locate(struct symbolizer *symbolizer, u32 place, struct code_loc
 	const struct symbol *symbol;
 	struct binary *binary;
 
-	if (where->symbol == PROFILE_NO_SYMBOL && !in_file(profile, where))
+	if (!in_file(profile, where) &&
+	    !(where->symbol != PROFILE_NO_SYMBOL && is_kernel_code(&profile->images[where->image])))
 		return false;
 	files = symbolizer_files(symbolizer, where->image);
 	if (!files->count || where->offset == PROFILE_NO_OFFSET)
@@ -229,11 +297,36 @@ bool symbolizer_locate(struct symbolizer *symbolizer, u32 place, struct code_loc
 	return true;
 }
 
+static struct source_frame python_frame(struct symbolizer *symbolizer,
+					const struct profile_place *place)
+{
+	const char *symbol;
+	char **file;
+
+	if (place->symbol == PROFILE_NO_SYMBOL || !place->offset || place->offset > UINT32_MAX)
+		return (struct source_frame){};
+	while (symbolizer->nr_python_files <= place->symbol)
+		array_push(symbolizer->python_files, symbolizer->nr_python_files);
+	file = &symbolizer->python_files[place->symbol];
+	symbol = symbolizer->profile->symbols[place->symbol].name;
+	if (!*file && strchr(symbol, ':'))
+		*file = xstrndup(symbol, strrchr(symbol, ':') - symbol);
+	return (struct source_frame){ NULL, *file, place->offset };
+}
+
 unsigned int symbolizer_source(struct symbolizer *symbolizer, u32 place,
 			       struct source_frame frames[SOURCE_DEPTH_MAX])
 {
+	const struct profile_place *where = &symbolizer->profile->places[place];
+	enum oprof_image_kind kind = symbolizer->profile->images[where->image].kind;
 	struct code_location location;
 
+	if (kind == OPROF_IMAGE_ANON || kind == OPROF_IMAGE_PYTHON) {
+		*frames = kind == OPROF_IMAGE_ANON ? jit_frame(symbolizer, place) :
+						     python_frame(symbolizer, where);
+		frames->function = NULL;
+		return !!frames->file;
+	}
 	if (!symbolizer_locate(symbolizer, place, &location))
 		return 0;
 	return source_at(location.binary, location.address, frames);
@@ -266,8 +359,9 @@ static char *advise_on_jit(const struct symbolizer *symbolizer, const struct pro
 				   map, kept);
 		free(kept);
 	} else {
-		advice = xasprintf("have its JIT write /tmp/perf-%u.map%s: node --perf-basic-prof, or jcmd %u Compiler.perfmap",
-				   pid, profile->nr_directories ? " before the recording ends" : "", pid);
+		advice = xasprintf("start it under 'oprof record', or have its JIT write /tmp/perf-%u.map%s; for a JVM, record with -p %u --attach",
+				   pid, profile->nr_directories ? " before the recording ends" : "",
+				   image->pid);
 	}
 	free(map);
 	return advice;
@@ -288,7 +382,7 @@ char *symbolizer_advice(const struct symbolizer *symbolizer, u32 image)
 		return NULL;
 	symbols = symbolizer->images[image];
 	if (identity->kind == OPROF_IMAGE_ANON && symbols->jit.table.count)
-		return xstrdup("its JIT map leaves out some code, or gives it several names");
+		return xstrdup("its JIT leaves out some code, or gives it several names");
 	if (identity->kind == OPROF_IMAGE_ANON)
 		return advise_on_jit(symbolizer, identity);
 

@@ -18,7 +18,8 @@
  * @linkage_name: the name as the linker knows it; NULL without a symbol
  * @image: the image that it is in
  * @place: the first place that was found in it
- * @is_jit: its name is from a JIT map
+ * @is_jit: its name is from a JIT
+ * @is_program: it is in a runtime's language, and not a part of the runtime
  */
 struct function {
 	char *name;
@@ -26,19 +27,26 @@ struct function {
 	u32 image;
 	u32 place;
 	bool is_jit;
+	bool is_program;
 
-	u64 key;	/* private: tells it from the image's other functions */
+	/* private: these tell it from the image's other functions */
+	u64 key;
+	char *identity;
 };
 
 struct image_symbols;
+struct jit_code;
 
 struct symbolizer {
 	const struct profile *profile;
 	struct symbol_paths paths;
 	struct function *functions;
 	u32 nr_functions;
+	bool keeps_tiers;	/* JIT code goes by the names that it was given */
 
 	/* private */
+	char **python_files;	/* by symbol */
+	u32 nr_python_files;
 	struct hash_index function_index;
 	struct image_symbols **images;
 	u32 nr_images;
@@ -61,6 +69,9 @@ u32 symbolizer_function(struct symbolizer *symbolizer, u32 place);
 
 /* Fails if no matching file was found, or the place is not in it. */
 bool symbolizer_locate(struct symbolizer *symbolizer, u32 place, struct code_location *location);
+
+/* NULL unless the place is in code from a jitdump. It lasts until another place is resolved. */
+const struct jit_code *symbolizer_jit_code(struct symbolizer *symbolizer, u32 place);
 
 /* The source line and the inlined calls at a place; see source_at(). */
 unsigned int symbolizer_source(struct symbolizer *symbolizer, u32 place,

@@ -53,8 +53,10 @@ static bool add_ranges(struct layout *layout, const struct sketch *sketch)
 	return add_row(layout, layout->end, 0);
 }
 
-struct oprof_unwind_table *table_lay_out(const struct sketch *sketch)
+struct oprof_unwind_table *table_lay_out(const struct sketch *sketch,
+					 const struct oprof_python *python)
 {
+	size_t python_size = python ? sizeof(*python) : 0;
 	size_t rules_size = sketch->nr_rules * sizeof(*sketch->rules);
 	struct oprof_unwind_table *table = NULL;
 	struct layout layout = {};
@@ -62,7 +64,8 @@ struct oprof_unwind_table *table_lay_out(const struct sketch *sketch)
 	u64 size;
 
 	*array_push(layout.index, layout.nr_indexed) = layout.nr_rows;
-	size = sizeof(*table) + rules_size + (u64)(layout.nr_indexed + layout.nr_rows) * sizeof(u32);
+	size = sizeof(*table) + rules_size + (u64)(layout.nr_indexed + layout.nr_rows) * sizeof(u32) +
+	       python_size;
 	if (fits && size <= OPROF_UNWIND_SIZE_MAX) {
 		void *next;
 
@@ -76,14 +79,26 @@ struct oprof_unwind_table *table_lay_out(const struct sketch *sketch)
 			.first_block = layout.first_block,
 			.nr_blocks = layout.nr_indexed - 1,
 			.nr_rows = layout.nr_rows,
+			.python_size = python_size,
 		};
 		next = mempcpy(table->rules, sketch->rules, rules_size);
 		next = mempcpy(next, layout.index, layout.nr_indexed * sizeof(u32));
-		memcpy(next, layout.rows, layout.nr_rows * sizeof(u32));
+		next = mempcpy(next, layout.rows, layout.nr_rows * sizeof(u32));
+		if (python)
+			memcpy(next, python, python_size);
 	}
 	free(layout.index);
 	free(layout.rows);
 	return table;
+}
+
+void unwind_table_drop_python(struct oprof_unwind_table *table)
+{
+	if (!table->python_size)
+		return;
+	table->size -= table->python_size;
+	table->python_size = 0;
+	table->checksum = oprof_unwind_checksum(table);
 }
 
 static void swap_words(void *start, const void *end)
@@ -107,6 +122,7 @@ void unwind_table_swap(struct oprof_unwind_table *table)
 	table->file_size = bswap_64(native.file_size);
 	table->mtime_sec = (s64)bswap_64(native.mtime_sec);
 	table->build_id_size = bswap_32(native.build_id_size);
+	table->python_size = bswap_32(native.python_size);
 
 	/* The checksum is of the words as the other machine will read them. */
 	memcpy(as_read, table, native.size);

@@ -5,7 +5,8 @@
 
 #include "unwind/sketch.h"
 
-/* It has no owner or checksum yet. NULL if it would be too large. */
-struct oprof_unwind_table *table_lay_out(const struct sketch *sketch);
+/* It has no owner or checksum yet. NULL if it would be too large. @python may be NULL. */
+struct oprof_unwind_table *table_lay_out(const struct sketch *sketch,
+					 const struct oprof_python *python);
 
 #endif

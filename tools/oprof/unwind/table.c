@@ -10,6 +10,7 @@
 #include "symbols/cache.h"
 #include "symbols/vdso.h"
 #include "unwind/layout.h"
+#include "unwind/python.h"
 #include "unwind/sources.h"
 #include "unwind/stored.h"
 #include "unwind/table.h"
@@ -130,6 +131,7 @@ static void make(struct table_result *result, struct sketch *sketch, const char 
 {
 	const void *build_id = NULL;
 	ssize_t id_size = dwelf_elf_gnu_build_id(sketch->elf, &build_id);
+	struct oprof_python python;
 	struct stat status = {};
 	bool is_new;
 
@@ -140,7 +142,7 @@ static void make(struct table_result *result, struct sketch *sketch, const char 
 	is_new = !result->table;
 	if (is_new) {
 		result->lacks_rules = draw(sketch, path, sysroot);
-		result->table = table_lay_out(sketch);
+		result->table = table_lay_out(sketch, python_describe(sketch, &python) ? &python : NULL);
 	}
 	if (!result->table) {
 		result->problem = "its table would be over 64 MiB";

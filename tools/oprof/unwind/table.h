@@ -26,6 +26,7 @@ struct table_result unwind_table_make(int fd, const char *path, const char *sysr
 /* Likewise for the running kernel's vDSO that the driver calls @name. */
 struct table_result unwind_table_of_vdso(const char *name);
 
+void unwind_table_drop_python(struct oprof_unwind_table *table);
 /* Into the other byte order, after which only its length as it was before is of use. */
 void unwind_table_swap(struct oprof_unwind_table *table);
 

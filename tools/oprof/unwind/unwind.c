@@ -134,6 +134,10 @@ static __always_inline enum oprof_walk_end oprof_task_range(struct oprof_task *t
 	return OPROF_WALK_GOES_ON;
 }
 
+static __always_inline void oprof_task_note_frame(__u64 *slot, oprof_addr_t sp)
+{
+}
+
 static struct oprof_guide oprof_task_guide(struct oprof_task *task, unsigned int id)
 {
 	const struct unwind_image *images = task->unwinder->images;

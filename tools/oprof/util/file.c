@@ -106,3 +106,19 @@ int remove_tree_at(int dir, const char *name)
 	closedir(listing);
 	return err ?: unlinkat(dir, name, AT_REMOVEDIR);
 }
+
+char *find_program(const char *name)
+{
+	const char *folders = strchr(name, '/') ? "" : getenv("PATH") ?: "/bin:/usr/bin";
+
+	for (const char *folder = folders, *end; *folder; folder = end + !!*end) {
+		char *path;
+
+		end = strchrnul(folder, ':');
+		path = xasprintf("%.*s/%s", (int)(end - folder), folder, name);
+		if (!access(path, X_OK))
+			return path;
+		free(path);
+	}
+	return xstrdup(name);
+}

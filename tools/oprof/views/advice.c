@@ -4,12 +4,13 @@
 #include "model/mend.h"
 #include "symbols/binary.h"
 #include "symbols/cache.h"
+#include "symbols/jit_code.h"
 #include "util/alloc.h"
 #include "views/advice.h"
 
 enum cut {
 	CUT_DEPTH, CUT_CHAIN, CUT_LIMIT, CUT_NO_USER_STACK, CUT_NO_CFI, CUT_NO_TABLE, CUT_ASTRAY,
-	CUT_COPY, NR_CUTS
+	CUT_COPY, CUT_JVM, NR_CUTS
 };
 
 /* Of the driver's files, only the statistics say that it had tables. */
@@ -40,13 +41,35 @@ static bool lacks_cfi(struct model *model, u32 place)
 	return model_image_at(model, place)->kind != OPROF_IMAGE_FILE;
 }
 
+static bool jit_code_is(struct model *model, u32 place, u32 flag)
+{
+	const struct jit_code *code = symbolizer_jit_code(&model->symbolizer, place);
+
+	return code && code->body->flags & flag;
+}
+
+/* Python's frames go on past the point where the native walk has ended. */
+static u32 last_native_place(const struct model *model, const struct profile_stack *stack)
+{
+	const u32 *places = profile_frames(&model->profile, stack);
+	u32 last = stack->depth - 1;
+
+	while (last && model_image_at(model, places[last])->kind == OPROF_IMAGE_PYTHON)
+		last--;
+	return places[last];
+}
+
 /* A recording says only that a stack was cut. Its length and its last frame tell why. */
 static enum cut cause_of_cut(struct model *model, const struct profile_stack *stack)
 {
 	const struct profile_system *system = &model->profile.system;
-	u32 last = profile_frames(&model->profile, stack)[stack->depth - 1];
+	u32 last = last_native_place(model, stack);
 
 	if (stack->depth >= PROFILE_DEPTH_MAX)
+		return CUT_LIMIT;
+	if (jit_code_is(model, last, JITDUMP_NO_CALLERS))
+		return CUT_JVM;
+	if (model_image_at(model, last)->kind == OPROF_IMAGE_PYTHON)
 		return CUT_LIMIT;
 	if (went_by_tables(&model->profile) && !model_in_kernel(model, last))
 		return lacks_cfi(model, last) ? CUT_NO_CFI : cause_despite_cfi(&model->profile);
@@ -92,6 +115,8 @@ static char *describe_cut(const struct profile *profile, enum cut cut,
 	case CUT_NO_TABLE:
 		return xasprintf("they end in code that had no unwind table then; %s",
 				 mend_text(profile, MEND_TABLES));
+	case CUT_JVM:
+		return xstrdup("compiled Java has callers only if it is started with -XX:+PreserveFramePointer");
 	case CUT_ASTRAY:
 		return xstrdup("their unwind data does not lead to a caller there");
 	default:
@@ -127,7 +152,7 @@ void note_cut_stacks(struct notes *notes, struct model *model)
 		if (by_cause[cause] > by_cause[commonest])
 			commonest = cause;
 
-		image = profile->places[profile_frames(profile, stack)[stack->depth - 1]].image;
+		image = profile->places[last_native_place(model, stack)].image;
 		by_image[image] += cause == CUT_NO_CFI ? stack->samples : 0;
 		if (by_image[image] > by_image[worst])
 			worst = image;
@@ -138,6 +163,39 @@ void note_cut_stacks(struct notes *notes, struct model *model)
 	text = describe_cut(profile, commonest, &profile->images[worst]);
 	notes_add(notes, true, "Cut short %llu stacks (%.2f%%): %s", cut, percent(cut, all), text);
 	free(text);
+}
+
+static const char *python_advice(const struct model *model)
+{
+	if (!went_by_tables(&model->profile))
+		return mend_text(&model->profile, model_has_stacks(model) ? MEND_DWARF : MEND_STACKS);
+	return "they take CPython 3.11 to 3.14 with its GIL, on x86-64 or arm64, and CAP_SYS_PTRACE";
+}
+
+void note_runtimes(struct notes *notes, struct model *model)
+{
+	const struct profile *profile = &model->profile;
+	u64 all = 0, sparse = 0, in_python = 0;
+	bool has_python_frames = false;
+
+	for (u32 i = 0; i < profile->nr_images; i++)
+		has_python_frames |= profile->images[i].kind == OPROF_IMAGE_PYTHON;
+	for (u32 i = 0; i < profile->nr_stacks; i++) {
+		const struct profile_stack *stack = &profile->stacks[i];
+		u32 leaf = profile_frames(profile, stack)[0];
+
+		all += stack->samples;
+		if (jit_code_is(model, leaf, JITDUMP_SPARSE))
+			sparse += stack->samples;
+		if (!strcmp(model_function(model, model_leaf(model, stack))->name,
+			    "_PyEval_EvalFrameDefault"))
+			in_python += stack->samples;
+	}
+	if (percent(sparse, all) >= NOTABLE_PERCENT)
+		notes_add(notes, true, "%.2f%% is in Java that was compiled before the agent came: its lines and inlined methods are those of the next safepoint",
+			  percent(sparse, all));
+	if (percent(in_python, all) >= NOTABLE_PERCENT && !has_python_frames)
+		notes_add(notes, false, "For the names of Python functions: %s", python_advice(model));
 }
 
 /* By image: the share that has no name, of the event where that is greatest. To be freed. */
@@ -154,7 +212,7 @@ static double *nameless_shares(const struct table *table)
 									 row->values[KEY_FUNCTION]);
 			u32 image = function->image;
 
-			if (function->linkage_name ||
+			if (function->linkage_name || function->is_program ||
 			    table->model->profile.places[function->place].offset == PROFILE_NO_OFFSET)
 				continue;
 			own[image] += table_share(table, row->self, column);

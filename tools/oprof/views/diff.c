@@ -22,7 +22,7 @@ static const char help[] =
 	"  -t, --threshold PCT    leave out rows below this share in both\n"
 	"  -n, --limit N          show only the first N rows\n"
 	"      --json             for programs\n"
-	TERMINAL_HELP MODEL_PATH_HELP
+	TERMINAL_HELP MODEL_PATH_HELP MODEL_RUNTIME_HELP
 	"\n" SELECT_HELP
 	"\nExamples:\n"
 	"  oprof diff\n"
@@ -261,8 +261,8 @@ int cmd_diff(int argc, char **argv)
 	int error;
 
 	parse_options(&diff, argc, argv);
-	model_init(&diff.models[OLD], &diff.common.paths);
-	model_init(&diff.models[NEW], &diff.common.paths);
+	model_init(&diff.models[OLD], &diff.common);
+	model_init(&diff.models[NEW], &diff.common);
 	error = run_diff(&diff);
 	model_free(&diff.models[OLD]);
 	model_free(&diff.models[NEW]);

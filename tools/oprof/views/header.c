@@ -154,6 +154,7 @@ static const struct fault {
 	{ "unresolved_task_gone", "Found no image for", "the task had left its CPU or program", MEND_NONE },
 	{ "unresolved_images_full", "Found no image for", "too many images", MEND_NARROW },
 	{ "unresolved_symbols_full", "Lacked a name in", "too many kernel functions", MEND_NARROW },
+	{ "python_unnamed", "Lacked a Python name in", "its code was changing, or there were too many", MEND_NONE },
 };
 
 static void note_stat(struct notes *notes, const struct profile *profile,
@@ -209,6 +210,7 @@ void note_losses(struct notes *notes, struct model *model)
 		notes_add(notes, false, "No samples were lost");
 	note_late(notes, model);
 	note_cut_stacks(notes, model);
+	note_runtimes(notes, model);
 	if (profile->incomplete)
 		notes_add(notes, true, "Incomplete: only part of the input could be read, or it does not add up");
 	if (profile->samples_estimated)

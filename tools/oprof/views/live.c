@@ -18,7 +18,7 @@ static void free_model(struct live *live)
 int live_open(struct live *live, const struct sampling *sampling)
 {
 	*live = (struct live){ .collector = collector_open(sampling) };
-	model_init(&live->model, &(struct symbol_paths){});
+	model_init(&live->model, &(struct model_options){});
 	if (!live->collector || collector_start(live->collector)) {
 		live_close(live);
 		return -1;
@@ -40,11 +40,15 @@ int live_advance(struct live *live, bool accumulate)
 
 	if (!accumulate && profile->nr_frames > KNOWN_FRAMES_MAX) {
 		free_model(live);
-		model_init(&live->model, &(struct symbol_paths){});
+		model_init(&live->model, &(struct model_options){});
 		collector_clear(live->collector);
 	}
 	if (collector_update(live->collector))
 		return -1;
+	/* The model borrows the profile, and may add to it. */
+	live->model.profile = *profile;
+	model_resolve(&live->model);
+	*profile = live->model.profile;
 
 	for (u32 i = 0; i < profile->nr_stacks; i++) {
 		struct profile_stack fresh = profile->stacks[i];
@@ -69,6 +73,5 @@ struct model *live_model(struct live *live)
 	live->model.profile = *collector_profile(live->collector);
 	live->model.profile.stacks = live->stacks;
 	live->model.profile.nr_stacks = live->nr_stacks;
-	model_resolve(&live->model);
 	return &live->model;
 }
