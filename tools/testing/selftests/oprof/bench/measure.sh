@@ -27,6 +27,7 @@ workload()
 	tables) echo "deep_loop_bare $(($2 * 100000000))" ;;
 	exec) echo "run_often $(($2 * 200)) /usr/bin/true" ;;
 	wide | dwarf) echo "$python $here/wide.py $2" ;;
+	cpython | python) echo "$python $here/nested.py $2" ;;
 	esac
 }
 
@@ -54,6 +55,8 @@ for case in $cases; do
 		case $case.$profiler in dwarf.driver | dwarf.bpftrace | tables.driver | tables.bpftrace) continue ;; esac
 		# Only oprof takes samples in order to reject them.
 		case $case.$profiler in command.bpftrace | rejected.perf | rejected.bpftrace) continue ;; esac
+		# The two differ only in whether oprof reads Python's frames.
+		case $case.$profiler in *python.driver | *python.perf | *python.bpftrace) continue ;; esac
 		# A first run fills the caches.
 		run "$case" "$profiler" 0 >/dev/null
 		run "$case" "$profiler" "$scale"

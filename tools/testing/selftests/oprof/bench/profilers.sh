@@ -76,9 +76,10 @@ profile_oprof()
 	command) oprof record "$@" ;;
 	rejected) oprof record -p $bystander "$@" ;;
 	stacks) oprof record -a --call-graph fp "$@" ;;
-	tables) "$FULL_OPROF" record -a -g "$@" ;;
+	tables | python) "$FULL_OPROF" record -a -g "$@" ;;
+	cpython) "$FULL_OPROF" record -a -g --no-python "$@" ;;
 	dwarf)
-		"$FULL_OPROF" record -a -g "$@"
+		"$FULL_OPROF" record -a -g --no-python "$@"
 		"$FULL_OPROF" report -i result/recording >report.txt
 		;;
 	*) oprof record -a "$@" ;;

@@ -60,9 +60,9 @@ add_full_tool()
 
 "$TOP/scripts/setup.sh" build vm "${GUEST%-old}"
 mkdir -p "$WORK"
-files=("$HERE"/{measure.sh,profilers.sh,wide.py})
-! asked exec wide tables dwarf perf bpftrace || add_programs
-[ $arch != arm64 ] || ! asked tables dwarf || add_full_tool
+files=("$HERE"/{measure.sh,profilers.sh,wide.py,nested.py})
+! asked exec wide tables dwarf cpython python perf bpftrace || add_programs
+[ $arch != arm64 ] || ! asked tables dwarf cpython python || add_full_tool
 
 make -s -C "$TOP" vm GUEST="$GUEST" PMU=$pmu ICOUNT=1 SMP=1 MEM=3072 TIMEOUT=7200 \
 	SCRIPT="$HERE/guest.sh" FILES="${files[*]}" OUT="$WORK" \

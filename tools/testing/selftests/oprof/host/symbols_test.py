@@ -225,13 +225,13 @@ class Jit(SymbolsCase):
         text = (b'\xef\xbb\xbf1000 10 JS:*add /a.js:1\r\nnonsense\n\n0x2000 0x10 a@b\n'
                 b'3000 ffffffffffffffff wraps\n-1 5 negative\n4000\t8\tlast')
         self.assertEqual(self.report(text, [0x100f, 0x2000, 0x3000, 0x4007, 0x1010]).samples,
-                         {'JS:*add /a.js:1': 1, 'a@b': 2, '[anon:42]+0x3000': 3, 'last': 4,
+                         {'a.add': 1, 'a@b': 2, '[anon:42]+0x3000': 3, 'last': 4,
                           '[anon:42]+0x1010': 5})
 
     def test_memory_used_twice_has_no_name(self):
         text = b'1000 30 old\n1010 10 new\n2000 10 same\n2000 10 same\n'
         report = self.report(text, [0x1008, 0x1018, 0x2004])
-        self.assertEqual(report.samples, {'old': 1, '[anon:42]+0x1010': 2, 'same': 3})
+        self.assertEqual(report.samples, {'old': 1, '[anon:42]+0x1010 [ambiguous]': 2, 'same': 3})
         self.assertIn('several names', report.text)
 
     def test_without_a_map(self):

@@ -134,12 +134,12 @@ class Jit(Case):
         write_stacks({f'java;[anon:7]+0x400;[anon:7]+{at:#x}': 1 for at in (0x100, 0x1c0, 0x300)},
                      'profile', ['# image\tname=[anon:7]\tkind=anon'])
         self.assertEqual(Report('-i', 'profile', '--sysroot', '.').rows,
-                         [(100, 3, '[anon:7]', 'long J.heavy(int)')])
-        self.assertEqual(column('function', '--sysroot=.', '--callers=J.heavy'),
-                         ['long J.heavy(int)'])
-        self.assertEqual(column('function', '--sysroot=.', '--callees=work'),
+                         [(100, 3, '[anon:7]', 'J.heavy')])
+        for name in 'J.heavy', 'heavy', 'long J.heavy(int)':
+            self.assertEqual(column('function', '--sysroot=.', f'--callers={name}'), ['J.heavy'])
+        self.assertEqual(column('function', '--sysroot=.', '--callees=work'), ['a.work'])
+        self.assertEqual(column('function', '--sysroot=.', '--tiers', '--callees=work'),
                          ['JS:*work /a.js:1:5'])
-        self.assertIn("'*heavy*'", refusal('report', '-iprofile', '--sysroot=.', '--callers=heavy'))
 
     def test_the_hint_for_a_map_that_came_late_works(self):
         write_recording('[anon:7]', 5, 0, 0, 0, 7, 7, 0, offset=0x100)

@@ -47,6 +47,7 @@ check "6.1, 32-bit x86" against_stock i386 686-pae ARCH=i386 CROSS_COMPILE=i686-
 check "6.1, 32-bit Arm" against_stock armhf armmp ARCH=arm CROSS_COMPILE=arm-linux-gnueabihf-
 check "6.1, arm64" against_stock arm64 arm64 ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-
 check "6.1, x86-64, without unwind tables" against_stock amd64 amd64 CONFIG_OPROF_UNWIND_TABLES=n
+check "6.1, x86-64, without Python" against_stock amd64 amd64 CONFIG_OPROF_PYTHON=n
 check "6.12, riscv64" in_tree 6.12 "MMU $FULL" ARCH=riscv CROSS_COMPILE=riscv64-linux-gnu-
 check "6.12, x86-64, clang" in_tree 6.12 "64BIT IA32_EMULATION $FULL" ARCH=x86 LLVM=1
 check "6.12, x86-64, without SMP, MODULES, KALLSYMS or CGROUPS" in_tree 6.12 "64BIT SYSFS" ARCH=x86
