@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "record/child.h"
 #include "record/job.h"
+#include "record/record.h"
 #include "record/signals.h"
 #include "util/error.h"
 
@@ -120,15 +121,13 @@ static int wait_for_command(struct recorder *recorder, bool time_is_up)
 	return cut_short && child->status == 128 + SIGTERM ? 0 : child->status;
 }
 
-int cmd_record(int argc, char **argv)
+int record_plan(const struct plan *wanted, int *command_status)
 {
-	enum job_event end = JOB_FAILED;
-	struct recorder recorder = {};
+	struct recorder recorder = { .plan = *wanted };
 	struct plan *plan = &recorder.plan;
+	enum job_event end = JOB_FAILED;
 	sigset_t mask;
-	int status;
 
-	plan_parse(plan, argc, argv, help);
 	recorder.shows_progress = !plan->quiet && isatty(STDERR_FILENO);
 	recorder.signals = signals_capture(SIGCHLD, &mask);
 
@@ -142,7 +141,17 @@ int cmd_record(int argc, char **argv)
 		end = JOB_FAILED;
 
 	child_cancel(&recorder.child);
-	status = wait_for_command(&recorder, end == JOB_OVER);
+	*command_status = wait_for_command(&recorder, end == JOB_OVER);
 	setup_end();
-	return status ?: end == JOB_FAILED;
+	return end == JOB_FAILED ? -1 : 0;
+}
+
+int cmd_record(int argc, char **argv)
+{
+	struct plan plan;
+	int status, err;
+
+	plan_parse(&plan, argc, argv, help);
+	err = record_plan(&plan, &status);
+	return status ?: !!err;
 }
