@@ -19,6 +19,7 @@ SHARED=(
 	fs/super:oprofilefs
 	fs/sysfs:{abi_version_attr,attributes,cpu_type_attr,num_counters_attr}
 	sample/image:last_cookie
+	sample/sampler:last_serial
 	session/holders:{holders,holders_lock}
 	session/session:{instances,instances_lock,last_private,max_instances,nr_instances}
 	source/source:timer

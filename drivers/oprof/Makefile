@@ -11,8 +11,8 @@ oprof-y += $(addprefix session/, holders.o hotplug.o privilege.o reader.o run.o 
 				 settings.o sources.o worker.o)
 oprof-y += $(addprefix source/, cpu_events.o identify.o source.o timer.o)
 oprof-$(CONFIG_PERF_EVENTS) += source/counter.o source/create.o
-oprof-y += $(addprefix store/, backlog.o build_id.o event.o feed.o held.o inspect.o label.o \
-			       merge.o names.o rows.o store.o stream.o symbol.o)
+oprof-y += $(addprefix store/, backlog.o build_id.o epoch.o event.o feed.o held.o inspect.o \
+			       label.o merge.o names.o rows.o store.o stream.o symbol.o)
 oprof-y += $(addprefix sample/, filter.o image.o layout.o mapping.o program_file.o sample.o \
 				sampler.o snapshot.o table.o)
 oprof-y += $(addprefix sample/unwind/, backtrace.o frameless.o kernel.o machine.o)
@@ -26,9 +26,15 @@ ifneq ($(if $(CONFIG_CPU_BIG_ENDIAN),,$(CONFIG_X86_64)$(CONFIG_ARM64)),)
 CONFIG_OPROF_PYTHON ?= $(CONFIG_OPROF_UNWIND_TABLES)
 endif
 ccflags-$(CONFIG_OPROF_PYTHON) += -DCONFIG_OPROF_PYTHON=1
+ifeq ($(CONFIG_TRACEPOINTS)$(CONFIG_STACKTRACE),yy)
+CONFIG_OPROF_OFF_CPU ?= y
+endif
+ccflags-$(CONFIG_OPROF_OFF_CPU) += -DCONFIG_OPROF_OFF_CPU=1
 endif
 oprof-$(CONFIG_OPROF_UNWIND_TABLES) += fs/unwind_tables.o store/unwind_tables.o \
 				       sample/unwind/check.o
 oprof-$(CONFIG_OPROF_PYTHON) += store/python.o sample/python/code.o sample/python/frames.o
+oprof-$(CONFIG_OPROF_OFF_CPU) += source/scheduler.o store/sleepers.o store/stop.o \
+				 sample/wait/wait.o
 
 include $(dir $(lastword $(MAKEFILE_LIST)))Makefile.events

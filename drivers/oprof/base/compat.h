@@ -150,6 +150,29 @@ static inline bool oprof_perf_allows_kernel(void)
 #endif
 }
 
+/* The return addresses on the kernel stack of a task that is not running. */
+#if OPROF_LINUX_BEFORE(6, 7)
+#define oprof_trace_sleeper(task, trace, size)	0
+#else
+#define oprof_trace_sleeper(task, trace, size)	stack_trace_save_tsk(task, trace, size, 0)
+#endif
+
+/* Whether @task has left its CPU, and needs a wakeup to run again. */
+static inline bool oprof_task_is_asleep(const struct task_struct *task)
+{
+	bool queued = READ_ONCE(task->on_rq);
+
+#if !OPROF_LINUX_BEFORE(6, 12)
+	queued &= !READ_ONCE(task->se.sched_delayed);
+#endif
+#ifdef CONFIG_SMP
+	/* Pairs with the scheduler's barriers: on_cpu is set before it leaves its queue. */
+	smp_rmb();
+	queued |= READ_ONCE(task->on_cpu);
+#endif
+	return !queued;
+}
+
 /* For cpuid_count(). */
 #if defined(CONFIG_X86) && OPROF_LINUX_BEFORE(6, 15)
 #include <asm/processor.h>

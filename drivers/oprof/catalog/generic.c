@@ -20,5 +20,7 @@ const struct oprof_generic oprof_generics[] = {
 	  OPROF_SOURCE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS },
 	{ "context-switches", "Task switches, counted by the kernel",
 	  OPROF_SOURCE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES },
+	{ "off-cpu", "Nanoseconds that tasks are blocked, or wait for a CPU; every wait counts",
+	  OPROF_SOURCE_SCHEDULER, 0 },
 	{}
 };

@@ -39,6 +39,7 @@ enum oprof_source_kind {
 	OPROF_SOURCE_SOFTWARE,	/* config is a PERF_COUNT_SW_* */
 	OPROF_SOURCE_GENERIC,	/* config is a PERF_COUNT_HW_* */
 	OPROF_SOURCE_RAW,	/* config is for the CPU's own PMU */
+	OPROF_SOURCE_SCHEDULER,
 };
 
 struct oprof_encoding {

@@ -64,7 +64,7 @@ static int dump_store(const struct oprof_node *node, char *text, struct oprof_wh
 	struct oprof_store *store = &node->session->store;
 
 	mutex_lock(&store->lock);
-	oprof_store_flush(store);
+	oprof_store_catch_up(store);
 	oprof_store_wake_reader(store);
 	mutex_unlock(&store->lock);
 	return 0;

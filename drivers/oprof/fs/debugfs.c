@@ -27,7 +27,7 @@ static void sources_show(struct seq_file *m, struct oprof_session *session)
 				   source->event->name);
 			if (source->counter.perf)
 				oprof_counter_describe(m, source);
-			else
+			else if (source->timer.period)
 				seq_printf(m, " timer period=%llu", source->timer.period);
 			seq_putc(m, '\n');
 		}

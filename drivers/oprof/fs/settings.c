@@ -56,6 +56,7 @@ const struct oprof_file oprof_settings_files[] = {
 	SETTING("cpu_buffer_size", sampling.cpu_buffer_size, SZ_4M),
 	SETTING("buffer_size", buffer_size, SZ_128M),
 	SETTING("buffer_watershed", buffer_watershed, SZ_128M),
+	SETTING("interval", interval, 3600 * MSEC_PER_SEC),
 	{ .name = "separate", .show = separate_show, .store = separate_store },
 	{}
 };

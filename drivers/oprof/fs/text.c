@@ -159,7 +159,7 @@ static void stack_frame(struct seq_file *m, const struct oprof_view *view,
 	} else if (!has_place(view, frame)) {
 		oprof_text_image(m, view, frame);
 		/* Version 1 has only this way to give an image without a place. */
-		if (frame != OPROF_FRAME_UNKNOWN)
+		if (OPROF_FRAME_IMAGE(frame) == OPROF_ID_LATE)
 			seq_puts(m, "+[folded]");
 	} else {
 		oprof_text_function(m, view, frame);

@@ -156,7 +156,7 @@ static int view_open(struct inode *inode, struct file *file)
 	oprof_run_harvest(session);
 	view->backtrace_depth = session->settings.sampling.backtrace_depth;
 	mutex_lock(&store->lock);
-	oprof_store_flush(store);
+	oprof_store_catch_up(store);
 	view->names = store->names;
 	err = copy_totals(view, store) ?: copy_rows(view, store) ?: index_rows(view);
 	if (view->names) {

@@ -19,6 +19,13 @@ static bool descends_from(struct task_struct *task, const struct pid *process)
 	return false;
 }
 
+/* The same ruling for any task, under RCU. */
+bool oprof_filter_admits_task(const struct oprof_filter *filter, struct task_struct *task)
+{
+	return (!filter->cgroup || oprof_task_is_below(task, filter->cgroup)) &&
+	       (!filter->process || descends_from(task, filter->process));
+}
+
 /**
  * oprof_filter_decide() - walk the current task's ancestry, and keep the verdict
  * @filter: has a process

@@ -40,10 +40,11 @@ static __always_inline struct oprof_verdict *oprof_current_verdict(struct oprof_
 	return &verdicts->of[(unsigned int)current->pid % OPROF_VERDICTS];
 }
 
-static __always_inline bool oprof_current_is_below(struct cgroup *cgroup)
+static __always_inline bool oprof_task_is_below(const struct task_struct *task,
+						struct cgroup *cgroup)
 {
 #ifdef CONFIG_CGROUPS
-	return cgroup_is_descendant(rcu_dereference_sched(current->cgroups)->dfl_cgrp, cgroup);
+	return cgroup_is_descendant(rcu_dereference_raw(task->cgroups)->dfl_cgrp, cgroup);
 #else
 	return false;
 #endif
@@ -56,7 +57,7 @@ static __always_inline enum oprof_ruling oprof_filter_recall(const struct oprof_
 	const struct oprof_verdict *verdict = oprof_current_verdict(verdicts);
 	const struct task_struct *task = current;
 
-	if (filter->cgroup && !oprof_current_is_below(filter->cgroup))
+	if (filter->cgroup && !oprof_task_is_below(task, filter->cgroup))
 		return OPROF_REJECTED;
 	if (!filter->process)
 		return OPROF_ADMITTED;
@@ -66,6 +67,7 @@ static __always_inline enum oprof_ruling oprof_filter_recall(const struct oprof_
 	return verdict->descends ? OPROF_ADMITTED : OPROF_REJECTED;
 }
 
+bool oprof_filter_admits_task(const struct oprof_filter *filter, struct task_struct *task);
 bool oprof_filter_decide(const struct oprof_filter *filter, struct oprof_verdicts *verdicts);
 
 static __always_inline bool oprof_filter_admits(const struct oprof_filter *filter,

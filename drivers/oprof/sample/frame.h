@@ -12,6 +12,8 @@ enum {
 	OPROF_ID_VDSO,
 	OPROF_ID_VDSO32,
 	OPROF_ID_LATE,
+	OPROF_ID_BLOCKED,
+	OPROF_ID_RUNNABLE,
 	OPROF_ID_FIRST_DYNAMIC,
 	/* Has a place in its batch's pool for a symbol; never in the store. */
 	OPROF_ID_PYTHON = 0xfffe,

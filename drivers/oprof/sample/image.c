@@ -75,7 +75,7 @@ static struct oprof_image *allocate(struct oprof_images *images, enum oprof_imag
 }
 
 /**
- * oprof_image_add() - add a file, or the current process's anonymous memory
+ * oprof_image_add() - add a file, or a process's anonymous memory
  * @images: where
  * @identity: which
  * @origin: references that the image takes over, unless this fails
@@ -96,8 +96,6 @@ int oprof_image_add(struct oprof_images *images, const struct oprof_image_identi
 	if (image) {
 		image->identity = *identity;
 		image->origin = *origin;
-		if (image->kind == OPROF_IMAGE_ANON)
-			image->ns_pid = task_tgid_vnr(current);
 		/* Whoever can find it can rely on the worker finding it too. */
 		llist_add(&image->pending, &images->pending);
 		hash_add_rcu(images->by_identity, &image->by_identity, identity_hash(identity));

@@ -38,11 +38,12 @@ struct oprof_image_identity {
 	u32 ctime_nsec;
 };
 
-/* How the worker can get at the file of a new image: by one of the two. */
+/* How the worker can get at the file of a new image: by @file, or by @mm and @address. */
 struct oprof_origin {
 	struct file *file;
 	struct mm_struct *mm;
 	unsigned long address;
+	u32 ns_pid;	/* for anonymous memory, the pid that its process knows itself by */
 };
 
 /**
@@ -53,7 +54,6 @@ struct oprof_origin {
  * @kind: an &enum oprof_image_kind
  * @has_been_matched: the store has looked for its unwind table
  * @unwind: that table, or NULL
- * @ns_pid: for anonymous memory, the pid that its process knows itself by
  * @cookie: never reused, unlike @id
  * @pending: on the list for the worker
  * @origin: references held for the worker, and then for the reader
@@ -64,7 +64,6 @@ struct oprof_image {
 	u16 id;
 	u8 kind;
 	bool has_been_matched;
-	u32 ns_pid;
 	const struct oprof_unwind_table *unwind;
 	u64 cookie;
 	struct llist_node pending;
@@ -76,6 +75,7 @@ struct oprof_image {
  * @lock: for changing the rest; samplers take it in hard interrupts
  * @bell: rung when an image is pending
  * @have_tables: the session has unwind tables
+ * @matches: how often an image has been given a table, or been found to have none
  * @grown: an image has been added since oprof_images_crowded() last said yes
  * @pending: those that have yet to be labelled
  * @allocated: by id
@@ -86,6 +86,7 @@ struct oprof_images {
 	raw_spinlock_t lock;
 	struct oprof_bell *bell;
 	bool have_tables;
+	u32 matches;
 	bool grown;
 	struct llist_head pending;
 	DECLARE_BITMAP(allocated, OPROF_IMAGES_MAX);

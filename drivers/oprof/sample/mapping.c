@@ -2,6 +2,7 @@
 #include <linux/compat.h>
 #include <linux/file.h>
 #include <linux/pagemap.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
 #include <linux/uaccess.h>
 
@@ -176,20 +177,22 @@ static int file_image(struct oprof_lookup *lookup, const struct area *area)
 	return id;
 }
 
-static int anonymous_image(struct oprof_images *images)
+static int anonymous_image(struct oprof_images *images, struct task_struct *task)
 {
 	const struct oprof_image_identity identity = {
-		.number = current->tgid,
-		.generation = current->self_exec_id,
-		.ctime_sec = current->group_leader->start_time,
+		.number = task->tgid,
+		.generation = task->self_exec_id,
+		.ctime_sec = task->group_leader->start_time,
 	};
 	int id = oprof_image_find(images, &identity);
+	struct oprof_origin origin = {};
 
 	if (id >= 0)
 		return id;
 	if (in_nmi())
 		return -EAGAIN;
-	return oprof_image_add(images, &identity, &(struct oprof_origin) {});
+	origin.ns_pid = task_tgid_nr_ns(task, task_active_pid_ns(task));
+	return oprof_image_add(images, &identity, &origin);
 }
 
 static int make_range(struct oprof_range *range, unsigned long start, unsigned long size,
@@ -222,20 +225,21 @@ static int range_by_vma(struct oprof_lookup *lookup, unsigned long address,
 		id = file_image(lookup, &area);
 		offset = (u64)area.pgoff << PAGE_SHIFT;
 	} else if (area.start == oprof_arch_vdso(current->mm)) {
-		id = oprof_arch_task_is_compat() ? OPROF_ID_VDSO32 : OPROF_ID_VDSO;
+		id = oprof_arch_task_is_compat(lookup->task) ? OPROF_ID_VDSO32 : OPROF_ID_VDSO;
 		offset = 0;
 	} else {
-		id = anonymous_image(lookup->images);
+		id = anonymous_image(lookup->images, lookup->task);
 		offset = area.start;
 	}
 	return make_range(range, area.start, area.end - area.start, id, offset);
 }
 
 /* *@offset is that of the page in its file, unless this changes it. */
-static int page_image(struct oprof_images *images, struct folio *folio, unsigned long address,
+static int page_image(struct oprof_lookup *lookup, struct folio *folio, unsigned long address,
 		      u64 *offset)
 {
 	struct address_space *mapping = folio_mapping(folio);
+	struct oprof_images *images = lookup->images;
 	struct oprof_image_identity identity;
 	int id;
 
@@ -244,7 +248,7 @@ static int page_image(struct oprof_images *images, struct folio *folio, unsigned
 		return -EBUSY;
 	if (!oprof_is_program_file(mapping->host, false)) {
 		*offset = address;
-		return anonymous_image(images);
+		return anonymous_image(images, lookup->task);
 	}
 
 	oprof_identify_file(&identity, mapping->host);
@@ -271,7 +275,7 @@ static int range_by_page(struct oprof_lookup *lookup, unsigned long address,
 
 	folio = page_folio(page);
 	offset = (u64)(folio->index + folio_page_idx(folio, page)) << PAGE_SHIFT;
-	id = page_image(lookup->images, folio, address, &offset);
+	id = page_image(lookup, folio, address, &offset);
 	folio_put(folio);
 	return make_range(range, address, PAGE_SIZE, id, offset);
 }

@@ -41,7 +41,8 @@ struct oprof_space {
 };
 
 /**
- * struct oprof_lookup - the lookups for one sample of the current task
+ * struct oprof_lookup - the lookups for one sample
+ * @task: whose it is: the current one, or a sleeper whose memory that has borrowed
  * @space: its slot in the cache
  * @images: the session's
  * @stats: where to count
@@ -49,6 +50,7 @@ struct oprof_space {
  * @locked: the mmap lock is held
  */
 struct oprof_lookup {
+	struct task_struct *task;
 	struct oprof_space *space;
 	struct oprof_images *images;
 	u32 *stats;
@@ -115,10 +117,12 @@ int oprof_lookup_stack_top(struct oprof_lookup *lookup, unsigned long sp,
 
 /* @spaces and @stats are those of the context that we are in. */
 static __always_inline void oprof_lookup_begin(struct oprof_lookup *lookup,
+					       struct task_struct *task,
 					       struct oprof_images *images,
 					       struct oprof_space *spaces, u32 *stats,
 					       bool may_lock)
 {
+	lookup->task = task;
 	lookup->space = oprof_current_space(spaces);
 	lookup->images = images;
 	lookup->stats = stats;

@@ -5,6 +5,7 @@
 #include "sample/python/frames.h"
 #include "sample/sample.h"
 #include "sample/snapshot.h"
+#include "sample/stack.h"
 #include "sample/unwind/backtrace.h"
 
 static __always_inline struct oprof_context *this_context(struct oprof_sampler *sampler)
@@ -15,14 +16,10 @@ static __always_inline struct oprof_context *this_context(struct oprof_sampler *
 static noinline void commit_past_limit(struct oprof_sampler *sampler, struct oprof_batch *batch,
 				       const struct oprof_sample *sample)
 {
-	if (batch->table.limit < batch->table.size) {
-		batch->table.limit = batch->table.size;
-		oprof_bell_ring(sampler->flush);
-		if (oprof_table_add(&batch->table, &sample->key, sample->frames, 1, sample->weight,
-				    OPROF_TABLE_START))
-			return;
-	}
-	batch->stats[OPROF_STAT_LOST_OVERFLOW]++;
+	if (!oprof_batch_make_room(sampler, batch) ||
+	    !oprof_table_add(&batch->table, &sample->key, sample->frames, 1, sample->weight,
+			     OPROF_TABLE_START))
+		batch->stats[OPROF_STAT_LOST_OVERFLOW]++;
 }
 
 static __always_inline void commit(struct oprof_sampler *sampler, struct oprof_batch *batch,
@@ -31,38 +28,6 @@ static __always_inline void commit(struct oprof_sampler *sampler, struct oprof_b
 	if (unlikely(!oprof_table_add(&batch->table, &sample->key, sample->frames, 1,
 				      sample->weight, OPROF_TABLE_START)))
 		commit_past_limit(sampler, batch, sample);
-}
-
-static __always_inline void mark_cut(struct oprof_batch *batch, struct oprof_sample *sample,
-				     enum oprof_stat cause)
-{
-	sample->key.field.flags |= OPROF_SAMPLE_TRUNCATED;
-	batch->stats[cause]++;
-}
-
-/* End @sample with a user frame that has no name, and count the @cause. */
-static void add_unknown(const struct oprof_sampler *sampler, struct oprof_batch *batch,
-			struct oprof_sample *sample, enum oprof_stat cause)
-{
-	struct oprof_sample_key *key = &sample->key.field;
-
-	if (!key->depth)
-		batch->stats[cause]++;
-	sample->frames[key->depth++] = OPROF_FRAME_UNKNOWN;
-	if (sampler->sampling.backtrace_depth)
-		mark_cut(batch, sample, OPROF_STAT_CUT_STACK);
-}
-
-static enum oprof_stat cause_of(int err)
-{
-	switch (err) {
-	case -ENOENT:
-		return OPROF_STAT_UNRESOLVED_NO_MAPPING;
-	case -ENOSPC:
-		return OPROF_STAT_UNRESOLVED_IMAGES_FULL;
-	default:
-		return OPROF_STAT_UNRESOLVED_BUSY;
-	}
 }
 
 /* Return as add_user_callers() does. */
@@ -74,7 +39,7 @@ static noinline int take_snapshot(struct oprof_sampler *sampler, struct oprof_co
 	if (!err || err == -EAGAIN)
 		return err ?: 1;
 	context->batch->stats[OPROF_STAT_RING_FULL] += err == -ENOBUFS;
-	mark_cut(context->batch, &context->sample, OPROF_STAT_CUT_NO_TABLE);
+	oprof_mark_cut(context->batch, &context->sample, OPROF_STAT_CUT_NO_TABLE);
 	return 0;
 }
 
@@ -84,12 +49,6 @@ static __always_inline int add_user_callers(struct oprof_sampler *sampler,
 					    struct oprof_lookup *lookup, struct pt_regs *regs,
 					    const struct oprof_range *range)
 {
-	static const u8 causes[] = {
-		[OPROF_WALK_TOO_DEEP]	= OPROF_STAT_CUT_DEPTH,
-		[OPROF_WALK_NO_TABLE]	= OPROF_STAT_CUT_NO_TABLE,
-		[OPROF_WALK_NO_RULE]	= OPROF_STAT_CUT_NO_RULE,
-		[OPROF_WALK_BAD_STACK]	= OPROF_STAT_CUT_STACK,
-	};
 	struct oprof_sample *sample = &context->sample;
 	unsigned int depth = sample->key.field.depth;
 	enum oprof_walk_end end;
@@ -111,7 +70,7 @@ static __always_inline int add_user_callers(struct oprof_sampler *sampler,
 	    !oprof_python_add_frames(sampler, context, lookup, regs, depth - 1))
 		end = OPROF_WALK_TOO_DEEP;
 	if (unlikely(end != OPROF_WALK_WHOLE))
-		mark_cut(context->batch, sample, causes[end]);
+		oprof_mark_walk_cut(context->batch, sample, end);
 	return 0;
 }
 
@@ -130,7 +89,8 @@ static __always_inline bool finish(struct oprof_sampler *sampler, struct oprof_c
 	struct oprof_lookup lookup;
 	int ret = 0;
 
-	oprof_lookup_begin(&lookup, sampler->images, context->spaces, batch->stats, may_lock);
+	oprof_lookup_begin(&lookup, current, sampler->images, context->spaces, batch->stats,
+			   may_lock);
 	range = oprof_lookup_range(&lookup, pc);
 	if (!IS_ERR(range)) {
 		sample->frames[key->depth++] = pc + range->bias;
@@ -139,7 +99,7 @@ static __always_inline bool finish(struct oprof_sampler *sampler, struct oprof_c
 	} else if (PTR_ERR(range) == -EAGAIN) {
 		ret = -EAGAIN;
 	} else {
-		add_unknown(sampler, batch, sample, cause_of(PTR_ERR(range)));
+		oprof_add_unknown(sampler, batch, sample, oprof_lookup_failure(PTR_ERR(range)));
 	}
 	oprof_lookup_end(&lookup);
 
@@ -164,7 +124,7 @@ static noinline void defer(struct oprof_sampler *sampler, struct oprof_sample *s
 	struct oprof_deferred *deferred = &sampler->deferred[head % OPROF_DEFERRED_MAX];
 
 	if (head - READ_ONCE(sampler->deferred_tail) == OPROF_DEFERRED_MAX) {
-		add_unknown(sampler, batch, sample, OPROF_STAT_UNRESOLVED_BUSY);
+		oprof_add_unknown(sampler, batch, sample, OPROF_STAT_UNRESOLVED_BUSY);
 		commit(sampler, batch, sample);
 		return;
 	}
@@ -214,22 +174,12 @@ void oprof_sample_finish_deferred(struct oprof_sampler *sampler)
 
 			finish(sampler, &sampler->irq, deferred->pc, same ? regs : NULL, true);
 		} else {
-			add_unknown(sampler, batch, sample, OPROF_STAT_UNRESOLVED_TASK_GONE);
+			oprof_add_unknown(sampler, batch, sample, OPROF_STAT_UNRESOLVED_TASK_GONE);
 			commit(sampler, batch, sample);
 		}
 	}
 	barrier();
 	WRITE_ONCE(sampler->deferred_tail, tail);
-}
-
-/* Where the current task entered the kernel, if its memory is still that program's. */
-static struct pt_regs *entry_regs(void)
-{
-	struct pt_regs *regs = task_pt_regs(current);
-
-	if (!current->mm || current->flags & OPROF_PF_NO_USER_MODE || current->in_execve)
-		return NULL;
-	return user_mode(regs) ? regs : NULL;
 }
 
 /* Add the kernel frames. Return where the stack goes on in user mode, if it does. */
@@ -244,12 +194,12 @@ static struct pt_regs *add_kernel_frames(struct oprof_context *context,
 	if (!depth)
 		return NULL;
 
-	user_regs = entry_regs();
+	user_regs = oprof_entry_regs(current);
 	/* Callers after a gap would look like the callers of the last frame found. */
 	if (!oprof_backtrace_kernel(context, sample, regs, depth) ||
 	    (user_regs && (key->depth == depth || oprof_arch_in_entry_code(regs)))) {
-		mark_cut(context->batch, sample,
-			 key->depth == depth ? OPROF_STAT_CUT_DEPTH : OPROF_STAT_CUT_KERNEL);
+		oprof_mark_cut(context->batch, sample,
+			       key->depth == depth ? OPROF_STAT_CUT_DEPTH : OPROF_STAT_CUT_KERNEL);
 		return NULL;
 	}
 	return user_regs;
@@ -260,8 +210,8 @@ static __always_inline struct pt_regs *admit(const struct oprof_inlet *inlet,
 					     struct oprof_batch *batch, struct pt_regs *regs)
 {
 	/* Skid carried a user-mode event into the kernel: charge it to the way in. */
-	if (unlikely(!user_mode(regs) && !inlet->wanted[false]) && inlet->skids && entry_regs() &&
-	    !oprof_arch_in_entry_code(regs))
+	if (unlikely(!user_mode(regs) && !inlet->wanted[false]) && inlet->skids &&
+	    oprof_entry_regs(current) && !oprof_arch_in_entry_code(regs))
 		regs = task_pt_regs(current);
 
 	if (!inlet->wanted[!!user_mode(regs)])
@@ -280,10 +230,6 @@ static __always_inline void begin(const struct oprof_inlet *inlet, struct oprof_
 	oprof_sample_start_key(&sample->key, inlet, user);
 	sample->key.field.depth = 0;
 	sample->weight = weight;
-	if (sample->key.field.flags & OPROF_SAMPLE_THREAD) {
-		sample->key.field.pid = current->tgid;
-		sample->key.field.tid = current->pid;
-	}
 }
 
 /**
@@ -314,7 +260,7 @@ void oprof_sample_take(const struct oprof_inlet *inlet, struct pt_regs *regs, u6
 		regs = add_kernel_frames(context, sample, regs, sampler->sampling.backtrace_depth);
 	} else if (unlikely(!current->mm)) {
 		/* A precise record can be delivered after its task has let go of its memory. */
-		add_unknown(sampler, batch, sample, OPROF_STAT_UNRESOLVED_TASK_GONE);
+		oprof_add_unknown(sampler, batch, sample, OPROF_STAT_UNRESOLVED_TASK_GONE);
 		regs = NULL;
 	}
 
@@ -374,7 +320,7 @@ void oprof_sample_drop(const struct oprof_inlet *inlet, enum oprof_stat cause)
 void oprof_inlet_open(struct oprof_inlet *inlet, struct oprof_sampler *sampler, unsigned int event)
 {
 	const struct oprof_sampling *sampling = &sampler->sampling;
-	bool plain = !sampling->backtrace_depth && !(sampling->separate & OPROF_SAMPLE_THREAD);
+	bool plain = !sampling->backtrace_depth;
 	union oprof_key key = {
 		.field = {
 			.event = event,
@@ -388,6 +334,7 @@ void oprof_inlet_open(struct oprof_inlet *inlet, struct oprof_sampler *sampler, 
 	inlet->tag = key.word[2];
 	key.field.flags |= OPROF_SAMPLE_IDLE;
 	inlet->idle_tag = key.word[2];
+	inlet->thread_mask = sampling->separate & OPROF_SAMPLE_THREAD ? ~0ULL : 0;
 	inlet->filtered = sampling->filter.process || sampling->filter.cgroup;
 
 	/* The other side is this CPU's NMI, so only the compiler can reorder. */

@@ -14,8 +14,9 @@
  * @sampler: the CPU's
  * @tag: the third word of the key of a sample with one frame
  * @idle_tag: the same, for the idle task
+ * @thread_mask: all ones if threads are kept apart
  * @wanted: by user_mode(), whether to sample that mode
- * @plain: likewise, and it is open, and needs no stack or thread id
+ * @plain: likewise, and it is open, and needs no stack
  * @filtered: not every task is sampled
  * @skids: the interrupt comes some time after the event
  * @in_scheduler: it comes under a run queue's lock
@@ -24,6 +25,7 @@ struct oprof_inlet {
 	struct oprof_sampler *sampler;
 	u64 tag;
 	u64 idle_tag;
+	u64 thread_mask;
 	bool wanted[2];
 	bool plain[2];
 	bool filtered;
@@ -54,7 +56,9 @@ static __always_inline void oprof_sample_start_key(union oprof_key *key,
 	__builtin_memcpy(&key->word[0], task->comm, sizeof(u64));
 	__builtin_memcpy(&key->word[1], task->comm + sizeof(u64), sizeof(u64));
 	key->word[2] = !user && is_idle_task(task) ? inlet->idle_tag : inlet->tag;
-	key->word[3] = 0;
+	key->field.pid = task->tgid;
+	key->field.tid = task->pid;
+	key->word[3] &= inlet->thread_mask;
 }
 
 /**

@@ -8,6 +8,8 @@
 #include "sample/sampler.h"
 #include "sample/snapshot.h"
 
+static atomic64_t last_serial;
+
 /* Context: Hard IRQ. */
 static void finish(struct irq_work *work)
 {
@@ -18,6 +20,7 @@ void oprof_batch_clear(struct oprof_batch *batch)
 {
 	oprof_table_clear(&batch->table);
 	batch->table.limit = batch->table.size / 2;
+	batch->serial = atomic64_inc_return(&last_serial);
 	memset(batch->stats, 0, sizeof(batch->stats));
 	memset(&batch->verdicts, 0, sizeof(batch->verdicts));
 	if (batch->python)
@@ -181,6 +184,7 @@ struct oprof_batch *oprof_sampler_collect(struct oprof_sampler *sampler,
 
 	/* Leave a CPU with nothing to report asleep. */
 	if (!READ_ONCE(context->batch->stats[OPROF_STAT_RECEIVED]) &&
+	    READ_ONCE(context->batch->table.used) == OPROF_TABLE_START &&
 	    !READ_ONCE(context->batch->verdicts.any))
 		return NULL;
 

@@ -52,6 +52,7 @@ struct oprof_batch {
 	struct oprof_table table;
 	u32 stats[OPROF_NR_STATS];
 	struct oprof_verdicts verdicts;
+	u64 serial;	/* another each time that it is cleared */
 	struct oprof_python_batch *python;	/* NULL until there is a table for Python */
 };
 
@@ -125,6 +126,16 @@ static inline bool oprof_sampler_has_tables(const struct oprof_sampler *sampler)
 {
 	return IS_ENABLED(CONFIG_OPROF_UNWIND_TABLES) && sampler->sampling.unwind_depth &&
 	       READ_ONCE(sampler->images->have_tables);
+}
+
+/* Call the worker, and open the rest of the table. Return false if that was open already. */
+static inline bool oprof_batch_make_room(struct oprof_sampler *sampler, struct oprof_batch *batch)
+{
+	if (batch->table.limit == batch->table.size)
+		return false;
+	batch->table.limit = batch->table.size;
+	oprof_bell_ring(sampler->flush);
+	return true;
 }
 
 /* These need the store's lock. */

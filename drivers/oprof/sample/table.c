@@ -80,10 +80,10 @@ void oprof_table_drop_before(struct oprof_table *table, u32 offset)
  * @from: ignore the rows before this offset; at least %OPROF_TABLE_START
  *
  * Context: Any, NMI included.
- * Return: false if a new row does not fit.
+ * Return: the row, or NULL if a new one does not fit.
  */
-bool oprof_table_add(struct oprof_table *table, const union oprof_key *key,
-		     const u64 *frames, u64 samples, u64 weight, u32 from)
+struct oprof_row *oprof_table_add(struct oprof_table *table, const union oprof_key *key,
+				  const u64 *frames, u64 samples, u64 weight, u32 from)
 {
 	return __oprof_table_add(table, key, frames, oprof_key_depth(&key->field), samples,
 				 weight, from);

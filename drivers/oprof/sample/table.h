@@ -86,8 +86,8 @@ void oprof_table_destroy(struct oprof_table *table);
 size_t oprof_table_memory(const struct oprof_table *table);
 void oprof_table_clear(struct oprof_table *table);
 void oprof_table_drop_before(struct oprof_table *table, u32 offset);
-bool oprof_table_add(struct oprof_table *table, const union oprof_key *key,
-		     const u64 *frames, u64 samples, u64 weight, u32 from);
+struct oprof_row *oprof_table_add(struct oprof_table *table, const union oprof_key *key,
+				  const u64 *frames, u64 samples, u64 weight, u32 from);
 
 /* Return the row at @offset, or NULL at the end. */
 static __always_inline struct oprof_row *oprof_table_row(const struct oprof_table *table,
@@ -139,10 +139,9 @@ static __always_inline bool oprof_row_matches(const struct oprof_row *row,
  * oprof_table_add(), inline so that a constant @depth unrolls it.
  * Context: Any, NMI included.
  */
-static __always_inline bool __oprof_table_add(struct oprof_table *table,
-					      const union oprof_key *key,
-					      const u64 *frames, unsigned int depth,
-					      u64 samples, u64 weight, u32 from)
+static __always_inline struct oprof_row *
+__oprof_table_add(struct oprof_table *table, const union oprof_key *key, const u64 *frames,
+		  unsigned int depth, u64 samples, u64 weight, u32 from)
 {
 	u32 *bucket = oprof_table_bucket(table, key, frames, depth);
 	unsigned int i, tries = OPROF_CHAIN_MAX;
@@ -155,13 +154,13 @@ static __always_inline bool __oprof_table_add(struct oprof_table *table,
 		if (likely(oprof_row_matches(row, key, frames, depth))) {
 			row->samples += samples;
 			row->weight += weight;
-			return true;
+			return row;
 		}
 	}
 
 	offset = table->used;
 	if (unlikely(offset + OPROF_ROW_SIZE(depth) > table->limit))
-		return false;
+		return NULL;
 
 	row = table->rows + offset;
 	row->next = *bucket;
@@ -173,7 +172,7 @@ static __always_inline bool __oprof_table_add(struct oprof_table *table,
 		row->frames[i] = frames[i];
 	*bucket = offset;
 	table->used = offset + OPROF_ROW_SIZE(depth);
-	return true;
+	return row;
 }
 
 #endif /* _OPROF_SAMPLE_TABLE_H */

@@ -8,6 +8,7 @@
 #include "session/run.h"
 #include "session/sources.h"
 #include "source/cpu_events.h"
+#include "source/scheduler.h"
 #include "store/feed.h"
 
 static int open_default(struct oprof_run *run, struct oprof_why *why)
@@ -65,6 +66,18 @@ static int check_and_open(struct oprof_run *run, struct oprof_why *why)
 	return err == -ENXIO ? -EOPNOTSUPP : err;
 }
 
+static int attach_scheduler(struct oprof_run *run, struct oprof_why *why)
+{
+	struct oprof_session *session = run->session;
+	unsigned int counter, count = 0;
+
+	for (counter = 0; counter < oprof_num_counters(); counter++)
+		count += run->first[counter].kind == OPROF_SOURCE_SCHEDULER;
+	if (count > 1)
+		return oprof_fail(why, -EINVAL, "off-cpu is given twice: drop the duplicate");
+	return count ? oprof_scheduler_attach(&session->store, &session->settings.sampling) : 0;
+}
+
 /* Everything that can fail once the sources are open. */
 static int prepare_store(struct oprof_run *run, struct oprof_why *why)
 {
@@ -83,10 +96,12 @@ static int prepare_store(struct oprof_run *run, struct oprof_why *why)
 					      &session->worker.flush))
 			err = -ENOMEM;
 	err = err ?: oprof_events_adopt(&store->events, run->requests, run->first, run->note, why);
-	if (err)
+	if (err) {
 		oprof_feeds_stop(store);
-	else
+	} else {
 		store->end_of_run = false;
+		oprof_epochs_start(store, settings->interval);
+	}
 	oprof_events_prune(&store->events);
 	mutex_unlock(&store->lock);
 	return err;
@@ -142,7 +157,7 @@ int oprof_run_start(struct oprof_session *session, struct oprof_why *why)
 	err = oprof_hotplug_watch(run);
 	if (err)
 		goto free;
-	err = check_and_open(run, why) ?: prepare_store(run, why);
+	err = check_and_open(run, why) ?: attach_scheduler(run, why) ?: prepare_store(run, why);
 	if (err)
 		goto close;
 
@@ -153,11 +168,13 @@ int oprof_run_start(struct oprof_session *session, struct oprof_why *why)
 	oprof_store_watch_modules(&session->store);
 	for_each_cpu(cpu, &run->opened)
 		oprof_sources_arm(run, cpu);
-	oprof_worker_start(&session->worker);
+	oprof_scheduler_start(&session->store);
+	oprof_worker_start(&session->worker, session->settings.interval);
 	return 0;
 
 close:
 	oprof_sources_close_all(run);
+	oprof_scheduler_detach(&session->store);
 	oprof_hotplug_unwatch(run);
 free:
 	free_run(run);
@@ -174,6 +191,7 @@ void oprof_run_stop(struct oprof_session *session)
 		return;
 
 	oprof_sources_close_all(run);
+	oprof_scheduler_detach(store);
 	oprof_hotplug_unwatch(run);
 	oprof_holders_remove(run);
 	free_run(run);
@@ -185,6 +203,7 @@ void oprof_run_stop(struct oprof_session *session)
 	oprof_feeds_quiesce(store);
 	oprof_store_flush(store);
 	oprof_feeds_stop(store);
+	oprof_epochs_stop(store);
 	store->end_of_run = true;
 	oprof_store_wake_reader(store);
 	mutex_unlock(&store->lock);

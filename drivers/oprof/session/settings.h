@@ -12,6 +12,7 @@ struct oprof_settings {
 	struct oprof_sampling sampling;
 	char *cgroup_path;	/* as it was written */
 	struct cpumask cpus;	/* empty for all */
+	u32 interval;
 	u32 buffer_size;
 	u32 buffer_watershed;
 	struct oprof_request counters[OPROF_COUNTERS_MAX];

@@ -6,6 +6,7 @@
 
 #include "base/error_log.h"
 #include "source/counter.h"
+#include "source/scheduler.h"
 #include "source/source.h"
 #include "source/timer.h"
 
@@ -20,12 +21,23 @@ void oprof_source_init(struct oprof_source *source, struct oprof_store *store, u
 	oprof_timer_init(source);
 }
 
+static const struct oprof_source_ops *ops_for(enum oprof_source_kind kind)
+{
+	switch (kind) {
+	case OPROF_SOURCE_TIMER:
+		return &oprof_timer_ops;
+	case OPROF_SOURCE_SCHEDULER:
+		return oprof_scheduler_ops();
+	default:
+		return oprof_counter_ops();
+	}
+}
+
 int oprof_source_open(struct oprof_source *source, const struct oprof_request *request,
 		      struct oprof_encoding *encoding, bool stacks, struct oprof_why *why)
 {
 	bool hardware = oprof_needs_hardware(encoding);
-	const struct oprof_source_ops *ops =
-		encoding->kind == OPROF_SOURCE_TIMER ? &oprof_timer_ops : oprof_counter_ops();
+	const struct oprof_source_ops *ops = ops_for(encoding->kind);
 	int err;
 
 	if (hardware && READ_ONCE(timer))
@@ -34,8 +46,9 @@ int oprof_source_open(struct oprof_source *source, const struct oprof_request *r
 				  encoding->name);
 	if (!ops)
 		return oprof_fail(why, -EOPNOTSUPP,
-				  "%s cannot be counted by a kernel without PERF_EVENTS: use TIMER",
-				  encoding->name);
+				  "%s cannot be counted by a kernel without %s: use TIMER",
+				  encoding->name, encoding->kind == OPROF_SOURCE_SCHEDULER ?
+				  "TRACEPOINTS and OPROF_OFF_CPU" : "PERF_EVENTS");
 	/* A precise pc comes with the registers of a later moment. */
 	if (encoding->precise && stacks)
 		return oprof_fail(why, -EINVAL,

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A source is one counter on one CPU: a perf event (counter.c) or a timer (timer.c).
- * It is opened, which may fail, and later armed, which cannot. Only then does it
- * take samples, so a run that fails to start leaves none.
+ * A source is one counter on one CPU: a perf event (counter.c), a timer (timer.c) or
+ * the scheduler (scheduler.c). It is opened, which may fail, and later armed, which cannot.
+ * Only then does it take samples, so a run that fails to start leaves none.
  *
  * The functions need their session's lock.
  */
@@ -52,7 +52,6 @@ struct oprof_counter {
  * @period: in nanoseconds
  * @varies: each tick is at another place in its period
  * @phase: where the next is
- * @started: when it was armed
  * @stopped: when its CPU went offline, or 0
  * @excluded: time that it found the CPU in a mode that is not wanted
  * @slow_ticks: how many in a row were done late
@@ -64,7 +63,6 @@ struct oprof_timer {
 	u64 period;
 	bool varies;
 	u32 phase;
-	ktime_t started;
 	ktime_t stopped;
 	u64 excluded;
 	unsigned int slow_ticks;
@@ -84,6 +82,7 @@ struct oprof_timer {
  * @store: the session's
  * @ops: set while it is open
  * @event: what it counts for
+ * @started: when it was armed, unless it is a perf event
  * @harvested: what has been added to @event
  * @counter: if it is a perf event
  * @timer: if it is a timer
@@ -100,6 +99,7 @@ struct oprof_source {
 	struct oprof_store *store;
 	const struct oprof_source_ops *ops;
 	struct oprof_event *event;
+	ktime_t started;
 	struct oprof_tally harvested;
 
 	struct oprof_counter counter;

@@ -127,14 +127,14 @@ static void timer_prepare(struct oprof_source *source)
 /* Context: Hard IRQ. */
 static void timer_start(struct oprof_source *source)
 {
-	source->timer.started = ktime_get();
+	source->started = ktime_get();
 	hrtimer_start(&source->timer.hrtimer, source->timer.period, MODE);
 }
 
 static bool timer_read(struct oprof_source *source, struct oprof_tally *tally)
 {
 	u64 excluded = READ_ONCE(source->timer.excluded);
-	u64 elapsed = (READ_ONCE(source->timer.stopped) ?: ktime_get()) - source->timer.started;
+	u64 elapsed = (READ_ONCE(source->timer.stopped) ?: ktime_get()) - source->started;
 
 	*tally = (struct oprof_tally) {
 		/* A tick excludes a whole period at once; the total must not go back. */

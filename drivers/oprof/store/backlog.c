@@ -13,12 +13,14 @@
  * struct oprof_backlog - one CPU's snapshots
  * @snapshots: the CPU's end
  * @named: how far the worker has got
+ * @epoch_ends: how far it had got when each of the store's epochs ended
  * @in_force: the images of the mappings record that the reader took last
  * @data: the ring's
  */
 struct oprof_backlog {
 	struct oprof_snapshots snapshots;
 	u32 named;
+	u32 epoch_ends[OPROF_EPOCHS_MAX];
 	DECLARE_BITMAP(in_force, OPROF_IMAGES_MAX);
 	u8 data[] __aligned(8);
 };
@@ -189,13 +191,23 @@ size_t oprof_backlogs_memory(const struct oprof_store *store)
 	return memory;
 }
 
-static size_t take_record(struct oprof_backlog *backlog, void *to)
+void oprof_backlogs_end_epoch(struct oprof_store *store, unsigned int slot)
 {
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &store->backlogged)
+		store->feeds[cpu].backlog->epoch_ends[slot] = store->feeds[cpu].backlog->named;
+}
+
+static size_t take_record(struct oprof_backlog *backlog, const struct oprof_epochs *epochs,
+			  void *to)
+{
+	u32 end = epochs->count ? backlog->epoch_ends[epochs->first] : backlog->named;
 	struct oprof_ring *ring = &backlog->snapshots.ring;
 	struct oprof_record *record;
 	size_t size = 0;
 
-	while (!size && is_unread(backlog)) {
+	while (!size && ring->tail != end) {
 		record = oprof_ring_at(ring, ring->tail);
 		if (record->type == OPROF_RECORD_MAPPINGS) {
 			bitmap_zero(backlog->in_force, OPROF_IMAGES_MAX);
@@ -219,7 +231,8 @@ size_t oprof_backlogs_emit(struct oprof_store *store, void *to)
 	for (turns = 0; turns < nr_cpu_ids && !size; turns++) {
 		store->reading_cpu = (store->reading_cpu + 1) % nr_cpu_ids;
 		if (store->feeds[store->reading_cpu].backlog)
-			size = take_record(store->feeds[store->reading_cpu].backlog, to);
+			size = take_record(store->feeds[store->reading_cpu].backlog,
+					   &store->epochs, to);
 	}
 	return size;
 }

@@ -24,6 +24,7 @@ void oprof_backlogs_mark_names(struct oprof_store *store);
 u64 oprof_backlogs_discard(struct oprof_store *store);
 bool oprof_backlogs_unread(const struct oprof_store *store);
 size_t oprof_backlogs_memory(const struct oprof_store *store);
+void oprof_backlogs_end_epoch(struct oprof_store *store, unsigned int slot);
 size_t oprof_backlogs_emit(struct oprof_store *store, void *to);
 
 #endif /* _OPROF_STORE_BACKLOG_H */

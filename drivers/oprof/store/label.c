@@ -109,6 +109,8 @@ int oprof_labels_init(struct oprof_labels *labels, struct oprof_bell *bell)
 		[OPROF_ID_VDSO]		= { OPROF_IMAGE_VDSO, "[vdso]" },
 		[OPROF_ID_VDSO32]	= { OPROF_IMAGE_VDSO, "[vdso32]" },
 		[OPROF_ID_LATE]		= { OPROF_IMAGE_UNKNOWN, "[late]" },
+		[OPROF_ID_BLOCKED]	= { OPROF_IMAGE_UNKNOWN, "[blocked]" },
+		[OPROF_ID_RUNNABLE]	= { OPROF_IMAGE_UNKNOWN, "[runnable]" },
 	};
 	unsigned int id;
 
@@ -202,7 +204,7 @@ size_t oprof_label_emit(struct oprof_labels *labels, void *to)
 	record->mtime_nsec = image->identity.mtime_nsec;
 	if (image->kind == OPROF_IMAGE_ANON) {
 		record->pid = image->identity.number;
-		record->ns_pid = image->ns_pid;
+		record->ns_pid = image->origin.ns_pid;
 	}
 	record->build_id_size = label->build_id_size;
 	memcpy(record->build_id, label->build_id, label->build_id_size);

@@ -7,11 +7,12 @@
 #include "store/merge.h"
 #include "store/python.h"
 #include "store/rows.h"
+#include "store/stop.h"
 
-static void merge_batch(struct oprof_store *store, struct oprof_feed *feed,
-			struct oprof_context *context)
+/* Empty @batch, which no CPU is using and may be NULL. It counts as @cpu's. */
+void oprof_merge_batch(struct oprof_store *store, unsigned int cpu, struct oprof_batch *batch)
 {
-	struct oprof_batch *batch = oprof_sampler_collect(feed->sampler, context);
+	struct oprof_feed *feed = &store->feeds[cpu];
 	struct oprof_names *names = store->names;
 	struct oprof_row *row;
 	unsigned int i;
@@ -25,6 +26,10 @@ static void merge_batch(struct oprof_store *store, struct oprof_feed *feed,
 		oprof_python_name_batch(names, batch);
 	for (row = oprof_table_first(&batch->table); row;
 	     row = oprof_table_next(&batch->table, row)) {
+		if (unlikely(oprof_row_is_wait(store, row))) {
+			oprof_stops_merge_row(store, cpu, batch, row);
+			continue;
+		}
 		oprof_name_sample(names, &row->key.field, row->frames, row->samples, feed->stats);
 		oprof_rows_add(store, &row->key, row->frames, row->samples, row->weight,
 			       feed->stats);
@@ -46,16 +51,21 @@ static void merge_snapshots(struct oprof_store *store, unsigned int cpu)
 
 void oprof_merge_all(struct oprof_store *store)
 {
-	struct oprof_feed *feed;
+	struct oprof_waits *waits = IS_ENABLED(CONFIG_OPROF_OFF_CPU) ? store->waits : NULL;
+	struct oprof_sampler *sampler;
 	unsigned int cpu;
 
+	if (waits)
+		waits->merged_from = ktime_get_mono_fast_ns();
 	for_each_cpu(cpu, &store->sampling) {
-		feed = &store->feeds[cpu];
-		merge_batch(store, feed, &feed->sampler->nmi);
-		merge_batch(store, feed, &feed->sampler->irq);
-		if (feed->backlog)
+		sampler = store->feeds[cpu].sampler;
+		oprof_merge_batch(store, cpu, oprof_sampler_collect(sampler, &sampler->nmi));
+		oprof_merge_batch(store, cpu, oprof_sampler_collect(sampler, &sampler->irq));
+		if (store->feeds[cpu].backlog)
 			merge_snapshots(store, cpu);
 	}
+	if (waits)
+		oprof_stops_pay_debts(store);
 	oprof_inspect_pending(store);
 }
 
@@ -66,6 +76,8 @@ static void mark_names(struct oprof_store *store)
 	for (row = oprof_rows_first(store); row; row = oprof_table_next(&store->table, row))
 		oprof_names_mark(store->names, row->frames, oprof_row_depth(row));
 	oprof_backlogs_mark_names(store);
+	if (IS_ENABLED(CONFIG_OPROF_OFF_CPU) && store->waits)
+		oprof_stops_mark_names(store);
 }
 
 static void recycle_images(struct oprof_store *store)

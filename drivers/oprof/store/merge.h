@@ -3,8 +3,10 @@
 #ifndef _OPROF_STORE_MERGE_H
 #define _OPROF_STORE_MERGE_H
 
+#include "sample/sampler.h"
 #include "store/store.h"
 
+void oprof_merge_batch(struct oprof_store *store, unsigned int cpu, struct oprof_batch *batch);
 void oprof_merge_all(struct oprof_store *store);
 void oprof_recycle_names(struct oprof_store *store);
 

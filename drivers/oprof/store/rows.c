@@ -33,6 +33,7 @@ int oprof_rows_resize(struct oprof_store *store, size_t limit)
 					OPROF_TABLE_START);
 		oprof_table_destroy(&store->table);
 		store->table = table;
+		oprof_epochs_reopen(&store->epochs);
 		store->unread = OPROF_TABLE_START;
 	}
 	store->table.limit = limit;
@@ -50,6 +51,7 @@ u64 oprof_rows_discard(struct oprof_store *store)
 	for (row = oprof_rows_first(store); row; row = oprof_table_next(&store->table, row))
 		samples += row->samples;
 	oprof_table_clear(&store->table);
+	memset(&store->epochs, 0, sizeof(store->epochs));
 	store->unread = OPROF_TABLE_START;
 	return samples;
 }
@@ -76,7 +78,8 @@ static bool fold(struct oprof_store *store, const union oprof_key *key, u64 leaf
 	bool added;
 
 	store->table.limit = store->table.size;
-	added = oprof_table_add(&store->table, &folded, &frame, samples, weight, store->unread);
+	added = oprof_table_add(&store->table, &folded, &frame, samples, weight,
+				oprof_rows_open(store));
 	store->table.limit = limit;
 	return added;
 }
@@ -129,7 +132,7 @@ static size_t emit_deep_row(const struct oprof_row *row, void *to)
 static size_t emit_some(struct oprof_store *store, void *to, size_t wanted)
 {
 	void *start = oprof_rows_first(store), *end = start;
-	void *enough = start + min_t(size_t, wanted, oprof_rows_used(store));
+	void *enough = start + wanted;
 	struct oprof_record *record = start;
 
 	if (record->size > OPROF_ROW_SIZE(OPROF_DEPTH_MAX)) {
@@ -147,13 +150,22 @@ static size_t emit_some(struct oprof_store *store, void *to, size_t wanted)
 	return end - start;
 }
 
-/* Take whole rows, until they come to @wanted bytes. */
+/* Take whole rows of the oldest epoch, until they come to @wanted bytes. */
 size_t oprof_rows_emit(struct oprof_store *store, void *to, size_t wanted)
 {
+	struct oprof_epochs *epochs = &store->epochs;
+	struct oprof_epoch *epoch = epochs->count ? &epochs->ended[epochs->first] : NULL;
+	u32 start = store->unread;
+	u32 end = start + (epoch ? epoch->rows_size : oprof_rows_used(store));
 	size_t taken = 0;
 
-	while (taken < wanted && oprof_rows_used(store))
-		taken += emit_some(store, to + taken, wanted - taken);
+	while (taken < wanted && store->unread < end)
+		taken += emit_some(store, to + taken,
+				   min_t(size_t, wanted - taken, end - store->unread));
+	if (epoch) {
+		epoch->rows_size -= store->unread - start;
+		epochs->rows_size -= store->unread - start;
+	}
 	if (taken && !oprof_rows_used(store))
 		drop_taken_rows(store);
 	return taken;

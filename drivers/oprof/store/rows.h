@@ -23,6 +23,12 @@ static inline u32 oprof_rows_used(const struct oprof_store *store)
 	return store->table.used - store->unread;
 }
 
+/* The rows before this offset take no more samples. */
+static __always_inline u32 oprof_rows_open(const struct oprof_store *store)
+{
+	return store->unread + store->epochs.rows_size;
+}
+
 /* Make a sample from a CPU fit for the store. @stats, here and below, are that CPU's. */
 static __always_inline void oprof_name_sample(struct oprof_names *names,
 					      struct oprof_sample_key *key, u64 *frames,
@@ -60,7 +66,7 @@ static __always_inline bool oprof_rows_try_add(struct oprof_store *store,
 					       u64 samples, u64 weight, u64 *stats)
 {
 	if (unlikely(!__oprof_table_add(&store->table, key, frames, oprof_key_depth(&key->field),
-					samples, weight, store->unread)))
+					samples, weight, oprof_rows_open(store))))
 		return false;
 	if (unlikely(key->field.flags & OPROF_SAMPLE_TRUNCATED))
 		stats[OPROF_STAT_TRUNCATED] += samples;

@@ -7,6 +7,7 @@
 #include "store/held.h"
 #include "store/merge.h"
 #include "store/rows.h"
+#include "store/sleepers.h"
 #include "store/store.h"
 #include "store/unwind_tables.h"
 
@@ -96,15 +97,27 @@ void oprof_store_flush(struct oprof_store *store)
 		oprof_store_wake_reader(store);
 }
 
+/* Likewise, and with the waits that are still going on. */
+void oprof_store_catch_up(struct oprof_store *store)
+{
+	oprof_store_flush(store);
+	if (IS_ENABLED(CONFIG_OPROF_OFF_CPU) && store->waits)
+		oprof_sleepers_charge(store);
+}
+
 /* Return how many samples were discarded that no reader had taken. */
 u64 oprof_store_reset(struct oprof_store *store, bool running)
 {
+	bool keeps_time = running && store->epochs.started;
 	unsigned int cpu;
 	u64 discarded;
 
 	if (store->names)
 		oprof_merge_all(store);
+	if (IS_ENABLED(CONFIG_OPROF_OFF_CPU) && store->waits)
+		oprof_sleepers_charge(store);
 	discarded = oprof_backlogs_discard(store) + oprof_rows_discard(store);
+	oprof_epochs_start(store, keeps_time);
 	oprof_events_reset(&store->events, running);
 	for_each_possible_cpu(cpu)
 		memset(store->feeds[cpu].stats, 0, sizeof(store->feeds[cpu].stats));
@@ -137,5 +150,5 @@ size_t oprof_store_memory(const struct oprof_store *store)
 		return 0;
 	return sizeof(*store->names) + store->names->symbols.memory +
 	       oprof_table_memory(&store->table) + oprof_feeds_memory(store) +
-	       oprof_backlogs_memory(store);
+	       oprof_backlogs_memory(store) + (store->waits ? store->waits->memory : 0);
 }

@@ -17,6 +17,7 @@
 
 #include "base/stats.h"
 #include "sample/table.h"
+#include "store/epoch.h"
 #include "store/event.h"
 #include "store/names.h"
 
@@ -38,6 +39,8 @@ struct oprof_feed {
  * @table: the rows
  * @unread: the rows before this offset have been taken by the reader
  * @wake_level: wake the reader when this much is used
+ * @epochs: which of the unread rows were sampled when
+ * @waits: during a run that takes time off the CPU
  * @names: what the rows' frames refer to; NULL when there is no table
  * @events: what their keys refer to
  * @unwind_tables: each a &struct oprof_loaded_table
@@ -60,6 +63,8 @@ struct oprof_store {
 	struct oprof_table table;
 	u32 unread;
 	u32 wake_level;
+	struct oprof_epochs epochs;
+	struct oprof_waits *waits;
 	struct oprof_names *names;
 	struct oprof_events events;
 	struct list_head unwind_tables;
@@ -90,6 +95,7 @@ void oprof_store_unwatch_modules(struct oprof_store *store);
 int oprof_store_prepare(struct oprof_store *store, size_t limit, size_t watershed,
 			struct oprof_bell *new_image);
 void oprof_store_flush(struct oprof_store *store);
+void oprof_store_catch_up(struct oprof_store *store);
 u64 oprof_store_reset(struct oprof_store *store, bool running);
 u64 oprof_store_stat(const struct oprof_store *store, enum oprof_stat stat);
 size_t oprof_store_memory(const struct oprof_store *store);

@@ -11,6 +11,7 @@ static_assert(sizeof(struct oprof_symbol_record) == 16);
 static_assert(sizeof(struct oprof_lines_record) == 16);
 static_assert(sizeof(struct oprof_samples_record) == 56);
 static_assert(sizeof(struct oprof_callers_record) == 16);
+static_assert(sizeof(struct oprof_epoch_record) == 32);
 static_assert(sizeof(struct oprof_mappings_record) == 16);
 static_assert(sizeof(struct oprof_snapshot_record) == 352);
 
@@ -41,7 +42,7 @@ bool oprof_stream_ready(const struct oprof_store *store)
 		return true;
 	return store->woken && store->names &&
 	       (oprof_rows_used(store) || oprof_labels_unannounced(&store->names->labels) ||
-		oprof_backlogs_unread(store));
+		oprof_backlogs_unread(store) || store->epochs.count);
 }
 
 /* Take the record of one name that the reader lacks. */
@@ -53,6 +54,13 @@ static size_t take_name(struct oprof_store *store, void *to)
 		return size;
 	return oprof_label_emit(&store->names->labels, to) ?:
 	       oprof_symbol_emit(&store->names->symbols, to);
+}
+
+/* An epoch's record follows the last of its samples. */
+static size_t take_samples(struct oprof_store *store, void *to, size_t wanted)
+{
+	return oprof_rows_emit(store, to, wanted) ?: oprof_backlogs_emit(store, to) ?:
+	       oprof_epoch_emit(&store->epochs, to);
 }
 
 /**
@@ -70,9 +78,7 @@ size_t oprof_stream_take(struct oprof_store *store, void *to, size_t wanted)
 	/* The names are exhausted before anything that may refer to them. */
 	while (taken < wanted && (size = take_name(store, to + taken)))
 		taken += size;
-	if (taken < wanted)
-		taken += oprof_rows_emit(store, to + taken, wanted - taken);
-	while (taken < wanted && (size = oprof_backlogs_emit(store, to + taken)))
+	while (taken < wanted && (size = take_samples(store, to + taken, wanted - taken)))
 		taken += size;
 
 	if (taken < wanted && !store->end_of_run)

@@ -64,15 +64,18 @@ static bool is_for_image(const struct oprof_unwind_table *table, struct oprof_la
 /* Give @image, which has been labelled, the newest table for it. */
 void oprof_unwind_tables_match(struct oprof_store *store, struct oprof_image *image)
 {
+	struct oprof_labels *labels = &store->names->labels;
+	const struct oprof_unwind_table *table = NULL;
 	struct oprof_loaded_table *loaded;
 
 	list_for_each_entry(loaded, &store->unwind_tables, link) {
-		if (is_for_image(&loaded->table, &store->names->labels, image)) {
-			oprof_image_set_table(image, &loaded->table);
-			return;
+		if (is_for_image(&loaded->table, labels, image)) {
+			table = &loaded->table;
+			break;
 		}
 	}
-	oprof_image_set_table(image, NULL);
+	oprof_image_set_table(image, table);
+	WRITE_ONCE(labels->images.matches, labels->images.matches + 1);
 }
 
 /* With @newest, only the images that it is for. Afterwards no CPU has another table in use. */

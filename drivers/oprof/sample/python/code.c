@@ -107,7 +107,7 @@ static noinline unsigned int add_function(struct oprof_python_task *task, u16 *s
 
 /**
  * oprof_python_identify() - find a code object's function in the batch, or add it
- * @task: the current one
+ * @task: the one that is sampled
  * @code: what one of its frames points to
  *
  * Context: Interrupts off, NMI included. Page faults are disabled.
@@ -133,7 +133,7 @@ unsigned int oprof_python_identify(struct oprof_python_task *task, unsigned long
 	    !oprof_python_read(task, lines + OBJECT_LENGTH, &lines_size))
 		return 0;
 
-	hash = mix(mix(task->file.hash, current->tgid), name.hash);
+	hash = mix(mix(task->file.hash, task->thread->tgid), name.hash);
 	hash = mix(hash, lines_size << 32 | (u32)first_line);
 	lines += offsets->bytes_data;
 	if (!hash_memory(task, lines, min_t(unsigned long, lines_size, LINES_HASHED), &hash))
@@ -144,7 +144,7 @@ unsigned int oprof_python_identify(struct oprof_python_task *task, unsigned long
 		if (!batch->slots[at])
 			return add_function(task, &batch->slots[at], &(struct oprof_python_function) {
 				.hash = hash,
-				.process = current->tgid,
+				.process = task->thread->tgid,
 				.first_line = first_line,
 				.file = task->file.text,
 				.name = name.text,
@@ -152,7 +152,7 @@ unsigned int oprof_python_identify(struct oprof_python_task *task, unsigned long
 			}, name.data, lines);
 		/* The hash is weak, but a process can only make its own names collide. */
 		function = oprof_python_function(batch, batch->slots[at]);
-		if (function->hash == hash && function->process == current->tgid)
+		if (function->hash == hash && function->process == task->thread->tgid)
 			return batch->slots[at];
 	}
 	return 0;

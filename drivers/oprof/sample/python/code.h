@@ -18,7 +18,8 @@ struct oprof_python_string {
 };
 
 /**
- * struct oprof_python_task - the current task's interpreter, for one sample
+ * struct oprof_python_task - a task's interpreter, for one sample
+ * @thread: the task
  * @offsets: from its unwind table
  * @evaluator: the address that those count from
  * @reader: for its memory
@@ -26,6 +27,7 @@ struct oprof_python_string {
  * @file: that of the last frame, which the next is likely to share
  */
 struct oprof_python_task {
+	struct task_struct *thread;
 	const struct oprof_python *offsets;
 	unsigned long evaluator;
 	struct oprof_stack_reader *reader;

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/pid_namespace.h>
+
 #include "sample/python/code.h"
 #include "sample/python/frames.h"
 #include "sample/unwind/rules.h"
@@ -96,16 +98,16 @@ static noinline unsigned long search_threads(const struct oprof_python_task *tas
 static unsigned long current_frame(const struct oprof_python_task *task, unsigned long *call)
 {
 	typeof(*task->batch->threads) *known =
-		&task->batch->threads[(unsigned int)current->pid % OPROF_PYTHON_THREADS];
-	pid_t id = task_pid_vnr(current);
+		&task->batch->threads[(unsigned int)task->thread->pid % OPROF_PYTHON_THREADS];
+	pid_t id = task_pid_nr_ns(task->thread, task_active_pid_ns(task->thread));
 	unsigned long frame = 0;
 
-	if (known->pid == current->pid && is_thread(task, known->address, id))
+	if (known->pid == task->thread->pid && is_thread(task, known->address, id))
 		frame = first_frame(task, known->address, call);
 	if (frame)
 		return frame;
 	known->address = search_threads(task, id);
-	known->pid = known->address ? current->pid : 0;
+	known->pid = known->address ? task->thread->pid : 0;
 	return known->address ? first_frame(task, known->address, call) : 0;
 }
 
@@ -201,7 +203,11 @@ bool oprof_python_add_frames(struct oprof_sampler *sampler, struct oprof_context
 	struct oprof_python_batch *batch = READ_ONCE(context->batch->python);
 	struct oprof_sample *sample = &context->sample;
 	unsigned int depth = oprof_key_depth(&sample->key.field);
-	struct oprof_python_task task = { .reader = &context->task.reader, .batch = batch };
+	struct oprof_python_task task = {
+		.thread = lookup->task,
+		.reader = &context->task.reader,
+		.batch = batch,
+	};
 	struct weave weave = { .run = sample->frames + first };
 	unsigned long frame, call;
 
@@ -222,7 +228,7 @@ bool oprof_python_add_frames(struct oprof_sampler *sampler, struct oprof_context
 
 		end_run(&weave, 0);
 		follow_frames(&task, &weave, frame, call);
-		/* A run with no entry has no place of its own. It still encloses what came before. */
+		/* A run with no entry has no place of its own, but encloses what came before. */
 		weave.run = weave.next;
 		end_run(&weave, ULONG_MAX);
 		oprof_key_set_depth(&sample->key.field, weave.next - sample->frames);

@@ -12,9 +12,9 @@
 
 #include "sample/unwind/direct.h"
 
-static inline bool oprof_arch_task_is_compat(void)
+static inline bool oprof_arch_task_is_compat(struct task_struct *task)
 {
-	return is_compat_task();
+	return is_compat_thread(task_thread_info(task));
 }
 
 static inline const struct oprof_machine *oprof_arch_machine(struct pt_regs *regs)

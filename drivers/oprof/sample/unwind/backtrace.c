@@ -110,7 +110,7 @@ enum oprof_walk_end oprof_backtrace_user(struct oprof_sampler *sampler,
 	task->lookup = lookup;
 	task->regs = regs;
 	task->by_tables = by_tables;
-	task->can_snapshot = sampler->snapshots;
+	task->can_snapshot = oprof_takes_snapshots(&sampler->sampling);
 	oprof_arch_begin_stack(&task->reader);
 
 	walk->task = task;

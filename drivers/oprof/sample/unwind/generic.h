@@ -11,7 +11,7 @@
 
 #include "sample/unwind/direct.h"
 
-static inline bool oprof_arch_task_is_compat(void)
+static inline bool oprof_arch_task_is_compat(struct task_struct *task)
 {
 	return false;
 }

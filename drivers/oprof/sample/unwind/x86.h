@@ -7,9 +7,9 @@
 
 #define OPROF_ARCH_SNAPSHOTS	true
 
-static inline bool oprof_arch_task_is_compat(void)
+static inline bool oprof_arch_task_is_compat(struct task_struct *task)
 {
-	return IS_ENABLED(CONFIG_X86_64) && test_thread_flag(TIF_ADDR32);
+	return IS_ENABLED(CONFIG_X86_64) && test_tsk_thread_flag(task, TIF_ADDR32);
 }
 
 static inline const struct oprof_machine *oprof_arch_machine(struct pt_regs *regs)

@@ -75,6 +75,7 @@ restore_defaults()
 	echo 0 >backtrace_depth
 	echo 0 >user_stack_size
 	echo none >separate
+	echo 0 >interval
 	echo none >filter/pid
 	echo none >filter/cgroup
 	echo all >filter/cpus

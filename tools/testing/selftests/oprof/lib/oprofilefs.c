@@ -23,6 +23,7 @@ static const struct {
 	{ "backtrace_depth", "0" },
 	{ "unwind_depth", "1024" },
 	{ "user_stack_size", "0" },
+	{ "interval", "0" },
 	{ "separate", "none" },
 	{ "filter/pid", "none" },
 	{ "filter/cgroup", "none" },

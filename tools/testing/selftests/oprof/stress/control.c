@@ -17,6 +17,7 @@ static const char * const writes[][2] = {
 	{ "counters/1/event", "none" }, { "counters/2/enabled", "0" },
 	{ "counters/2/enabled", "1" }, { "counters/3/event", "junk" },
 	{ "backtrace_depth", "0" }, { "backtrace_depth", "127" },
+	{ "interval", "0" }, { "interval", "10" }, { "counters/1/event", "off-cpu" },
 	{ "user_stack_size", "0" }, { "user_stack_size", "8192" },
 	{ "cpu_buffer_size", "1" }, { "cpu_buffer_size", "8192" },
 	{ "buffer_size", "1" }, { "buffer_size", "100000" },
