@@ -34,6 +34,7 @@ enum oprof_record_type {
 	OPROF_RECORD_SNAPSHOT	= 7,
 	OPROF_RECORD_CALLERS	= 8,
 	OPROF_RECORD_LINES	= 9,
+	OPROF_RECORD_EPOCH	= 10,
 };
 
 /**
@@ -106,8 +107,8 @@ enum oprof_image_kind {
  * @ns_pid: the same process, as it numbers itself
  * @build_id: the file's GNU build ID
  * @name: a file's path, as its own mount namespace sees it; otherwise
- *	"[unknown]", "[late]", "[kernel]", "[MODULE]", "[vdso]", "[vdso32]",
- *	"[anon:PID]" or "[python]"
+ *	"[unknown]", "[late]", "[blocked]", "[runnable]", "[kernel]", "[MODULE]",
+ *	"[vdso]", "[vdso32]", "[anon:PID]" or "[python]"
  */
 struct oprof_image_record {
 	struct oprof_record record;
@@ -216,6 +217,20 @@ struct oprof_callers_record {
 	__u32 flags;
 	__u32 count;
 	__u64 frames[];
+};
+
+/**
+ * struct oprof_epoch_record - when the samples since the last such record were taken
+ * @record: %OPROF_RECORD_EPOCH
+ * @start: in nanoseconds of CLOCK_MONOTONIC
+ * @end: likewise
+ * @wall_offset: CLOCK_REALTIME less that clock
+ */
+struct oprof_epoch_record {
+	struct oprof_record record;
+	__u64 start;
+	__u64 end;
+	__s64 wall_offset;
 };
 
 /**

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <linux/oprof.h>
 #include <stdio.h>
 #include <string.h>
-#include <linux/oprof.h>
+#include <unistd.h>
 
 #include "control/driver.h"
 #include "control/settings.h"
@@ -132,14 +134,33 @@ static int apply_sizes(int fs, const struct sampling *sampling, struct saved_set
 	return 0;
 }
 
-/* The reader can pick a thread only if they are kept apart. */
-static const char *separation(const struct sampling *sampling)
+bool samples_waits(const struct sampling *sampling)
 {
-	const char *asked = sampling->separate ?: "none";
+	for (u32 i = 0; i < sampling->nr_events; i++)
+		if (!strncasecmp(sampling->events[i], "off-cpu", strlen("off-cpu")))
+			return true;
+	return false;
+}
 
-	if (sampling->tid && !strcmp(asked, "none"))
-		return "thread";
-	return sampling->tid && !strcmp(asked, "cpu") ? "thread,cpu" : asked;
+/* The reader can pick a thread only if they are kept apart. */
+bool separates_threads(const struct sampling *sampling)
+{
+	const char *asked = sampling->separate ?: "";
+
+	return sampling->tid || strstr(asked, "thread") || strstr(asked, "all");
+}
+
+static int apply_separation(int fs, const struct sampling *sampling, struct saved_settings *saved)
+{
+	char *words = xasprintf("%s%s", sampling->separate ?: "none",
+				sampling->tid || sampling->notes_threads ? ",thread" : "");
+	int err = change(fs, saved, "separate", words);
+
+	free(words);
+	/* An older driver keeps no time. */
+	if (err || faccessat(fs, "interval", F_OK, AT_EACCESS))
+		return err;
+	return change_number(fs, saved, "interval", sampling->interval);
 }
 
 static int apply_stacks(int fs, const struct sampling *sampling, struct saved_settings *saved)
@@ -165,7 +186,7 @@ int settings_apply(int fs, const struct sampling *sampling, struct saved_setting
 {
 	if (apply_counters(fs, sampling, saved) || apply_sizes(fs, sampling, saved) ||
 	    apply_stacks(fs, sampling, saved) ||
-	    change(fs, saved, "separate", separation(sampling)) ||
+	    apply_separation(fs, sampling, saved) ||
 	    change(fs, saved, "filter/cgroup", sampling->cgroup ?: "none") ||
 	    change(fs, saved, "filter/cpus", sampling->cpus ?: "all"))
 		return -1;

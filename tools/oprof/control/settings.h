@@ -29,6 +29,8 @@ struct sampling {
 	bool omits_python;	/* from the tables that are made */
 	bool attaches;		/* the JVM's agent to @pid */
 	const char *separate;
+	bool notes_threads;	/* even if @separate does not ask for them */
+	u64 interval;		/* of an epoch, in milliseconds */
 	u64 pid;
 	const char *cgroup;
 	const char *cpus;
@@ -36,7 +38,9 @@ struct sampling {
 	u64 buffer_watershed;
 	u64 cpu_buffer_size;
 
-	/* The reader applies the rest: keep only this thread of @pid; */
+	/* The reader applies the rest: drop the waits of this command; */
+	const char *bystander;
+	/* keep only this thread of @pid; */
 	u64 tid;
 	/* only samples in these files, with commas between, */
 	const char *images;
@@ -50,6 +54,11 @@ static inline bool unwinds_in_kernel(const struct sampling *sampling)
 {
 	return sampling->call_graph == CALL_GRAPH_DWARF && !sampling->stack_size;
 }
+
+/* Whether one of the events is time off the CPU. */
+bool samples_waits(const struct sampling *sampling);
+/* Whether the user has asked for threads to be kept apart. */
+bool separates_threads(const struct sampling *sampling);
 
 struct saved_setting {
 	char *file;

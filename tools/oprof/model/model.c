@@ -21,8 +21,8 @@ static const char *existing(const char *option, const char *path, mode_t type)
 int model_option_next(int argc, char **argv, const struct option *own, const char *help,
 		      struct model_options *common)
 {
-	enum { SYSROOT = 0x7000, VMLINUX, IMAGE_PATH, RUNTIME_FRAMES, TIERS };
-	enum { NR_COMMON = 6, OPTIONS_MAX = 64 };
+	enum { SYSROOT = 0x7000, VMLINUX, IMAGE_PATH, RUNTIME_FRAMES, TIERS, TIME, THREADS, POOLS };
+	enum { NR_COMMON = 9, OPTIONS_MAX = 64 };
 	static const char *const choices[] = { "auto", "show", "hide", NULL };
 	struct option all[OPTIONS_MAX + 1] = {
 		{ "input",	required_argument, NULL, 'i' },
@@ -31,6 +31,9 @@ int model_option_next(int argc, char **argv, const struct option *own, const cha
 		{ "image-path",	required_argument, NULL, IMAGE_PATH },
 		{ "runtime-frames", required_argument, NULL, RUNTIME_FRAMES },
 		{ "tiers",	no_argument,	   NULL, TIERS },
+		{ "time",	required_argument, NULL, TIME },
+		{ "threads",	no_argument,	   NULL, THREADS },
+		{ "whole-pools", no_argument,	   NULL, POOLS },
 	};
 
 	for (int i = 0; own[i].name && NR_COMMON + i < OPTIONS_MAX; i++)
@@ -51,6 +54,12 @@ int model_option_next(int argc, char **argv, const struct option *own, const cha
 			common->runtime_frames = option_choice("--runtime-frames", optarg, choices);
 		else if (option == TIERS)
 			common->keeps_tiers = true;
+		else if (option == TIME)
+			common->time = time_range_parse(optarg);
+		else if (option == THREADS)
+			common->separates_threads = true;
+		else if (option == POOLS)
+			common->keeps_pools = true;
 		else
 			return option;
 	}
@@ -76,6 +85,8 @@ void model_resolve(struct model *model)
 {
 	resolve_places(model);
 	model_reshape_stacks(model);
+	resolve_places(model);
+	waits_name(model);
 	resolve_places(model);
 }
 
@@ -159,6 +170,25 @@ static void unmark_whole_stacks(struct model *model)
 	}
 }
 
+int model_prepare(struct model *model, const struct model_options *options)
+{
+	struct profile *profile = &model->profile;
+
+	if (time_range_apply(&options->time, profile, &model->time))
+		return -1;
+	if (!options->splits_wall)
+		waits_join_wall(profile);
+	if (!options->keeps_pools)
+		model->idle_pools = waits_shrink_pools(profile, model->time.duration ?:
+									profile->system.duration);
+	for (u32 i = 0; options->separates_threads && i < profile->nr_contexts; i++)
+		if (context_has_thread(&profile->contexts[i]))
+			profile->contexts[i].flags |= OPROF_SAMPLE_THREAD;
+	model_resolve(model);
+	unmark_whole_stacks(model);
+	return 0;
+}
+
 int model_load(struct model *model, struct model_options *options)
 {
 	int error;
@@ -172,13 +202,10 @@ int model_load(struct model *model, struct model_options *options)
 	options->inputs = NULL;
 	options->nr_inputs = 0;
 
-	if (error) {
+	error = error ?: model_prepare(model, options);
+	if (error)
 		model_free(model);
-		return error;
-	}
-	model_resolve(model);
-	unmark_whole_stacks(model);
-	return 0;
+	return error;
 }
 
 void model_free(struct model *model)
@@ -239,6 +266,14 @@ bool model_has_stacks(const struct model *model)
 {
 	for (u32 i = 0; i < model->profile.nr_stacks; i++)
 		if (model->profile.stacks[i].depth > 1)
+			return true;
+	return false;
+}
+
+bool model_has_threads(const struct model *model)
+{
+	for (u32 i = 0; i < model->profile.nr_contexts; i++)
+		if (context_has_thread(&model->profile.contexts[i]))
 			return true;
 	return false;
 }

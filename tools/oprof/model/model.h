@@ -8,6 +8,8 @@
 #include "model/frames.h"
 #include "model/names.h"
 #include "model/runtime_frames.h"
+#include "model/time_range.h"
+#include "model/waits.h"
 #include "recording/profile.h"
 #include "symbols/symbolizer.h"
 
@@ -20,6 +22,8 @@ struct model {
 	struct frame_cache frames;
 	struct names labels;
 	enum runtime_frames runtime_frames;
+	struct time_kept time;
+	struct idle_pools idle_pools;
 	bool kernel_is_optional;	/* no warning if its files are absent */
 };
 
@@ -30,6 +34,10 @@ struct model_options {
 	struct symbol_paths paths;
 	enum runtime_frames runtime_frames;
 	bool keeps_tiers;
+	struct time_range time;
+	bool separates_threads;
+	bool keeps_pools;
+	bool splits_wall;	/* TIMER and off-cpu stay two events */
 };
 
 #define MODEL_PATH_HELP									\
@@ -40,9 +48,15 @@ struct model_options {
 	"      --runtime-frames HOW  show or hide those of the JVM, Node, .NET and\n"	\
 	"                         CPython; auto, the default, hides CPython's\n"	\
 	"      --tiers            keep a JIT's own names, with a row for each tier\n"
+#define MODEL_TIME_HELP								\
+	"      --time FROM-TO     only this part of the run: seconds into it, or times\n" \
+	"                         of day; ^FROM-TO is all but that\n"			\
+	"      --threads          keep threads apart in stacks\n"			\
+	"      --whole-pools      count each idle thread of a pool, not one for all\n"
 #define MODEL_HELP									\
 	"  -i, --input PATH       a recording or a text profile (" PROFILE_DEFAULT_PATH ");\n" \
-	"                         several add up\n" MODEL_PATH_HELP MODEL_RUNTIME_HELP
+	"                         several add up\n" MODEL_PATH_HELP MODEL_RUNTIME_HELP \
+	MODEL_TIME_HELP
 
 /*
  * option_next() for a command that reads recordings. The options of MODEL_HELP go
@@ -57,6 +71,8 @@ void model_init(struct model *model, const struct model_options *options);
 void model_resolve(struct model *model);
 /* Initialises, loads and resolves. Frees @options->inputs. On failure, nothing is left to free. */
 int model_load(struct model *model, struct model_options *options);
+/* What model_load() does once the inputs are in the profile. */
+int model_prepare(struct model *model, const struct model_options *options);
 void model_free(struct model *model);
 
 /* Warns of the hottest images whose file or debug data was looked for, and will not do. */
@@ -64,6 +80,8 @@ void model_warn(const struct model *model);
 
 /* Whether any sample has a caller. */
 bool model_has_stacks(const struct model *model);
+/* Whether any sample's thread is known. */
+bool model_has_threads(const struct model *model);
 /* Whether any sample has one of these OPROF_SAMPLE_* flags. */
 bool model_has_flag(const struct model *model, u32 flags);
 

@@ -97,7 +97,7 @@ static void reshape(struct profile *profile, const struct profile_stack *stack,
 	}
 }
 
-static void move_counts(struct profile *profile, u32 from, const struct reshaped *reshaped)
+static u32 move_counts(struct profile *profile, u32 from, const struct reshaped *reshaped)
 {
 	struct profile_context context = profile->contexts[profile->stacks[from].context];
 	u32 to;
@@ -105,10 +105,7 @@ static void move_counts(struct profile *profile, u32 from, const struct reshaped
 	context.flags |= reshaped->is_cut ? OPROF_SAMPLE_TRUNCATED : 0;
 	to = profile_add_stack(profile, profile_add_context(profile, &context), reshaped->places,
 			       reshaped->depth);
-	profile->stacks[to].samples += profile->stacks[from].samples;
-	profile->stacks[to].weight += profile->stacks[from].weight;
-	profile->stacks[from].samples = 0;
-	profile->stacks[from].weight = 0;
+	return profile_move_counts(profile, from, to);
 }
 
 static bool has_runtime(const struct profile *profile)
@@ -123,7 +120,7 @@ static bool has_runtime(const struct profile *profile)
 void model_reshape_stacks(struct model *model)
 {
 	struct profile *profile = &model->profile;
-	u32 nr_stacks = profile->nr_stacks;
+	u32 nr_stacks = profile->nr_stacks, *moved;
 	struct reshaped reshaped;
 	bool *hidden_images;
 	struct role *roles;
@@ -137,7 +134,9 @@ void model_reshape_stacks(struct model *model)
 	for (u32 i = 0; i < profile->nr_places; i++)
 		roles[i] = role_of(model, i, hidden_images);
 
+	moved = xcalloc(nr_stacks + 1, sizeof(*moved));
 	for (u32 i = 0; i < nr_stacks; i++) {
+		moved[i] = i;
 		if (!profile->stacks[i].samples && !profile->stacks[i].weight)
 			continue;
 		reshaped.depth = 0;
@@ -145,8 +144,10 @@ void model_reshape_stacks(struct model *model)
 		reshaped.is_changed = false;
 		reshape(profile, &profile->stacks[i], roles, &reshaped);
 		if (reshaped.is_changed)
-			move_counts(profile, i, &reshaped);
+			moved[i] = move_counts(profile, i, &reshaped);
 	}
+	timeline_redirect(&profile->timeline, moved);
+	free(moved);
 	free(roles);
 	free(hidden_images);
 }

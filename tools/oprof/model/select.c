@@ -64,6 +64,9 @@ int selection_option_next(int argc, char **argv, const struct option *own, const
 	do
 		option = model_option_next(argc, argv, all, help, common);
 	while (take_option(selection, option));
+	for (u32 i = 0; i < selection->nr_event_names; i++)
+		common->splits_wall |= !strcasecmp(selection->event_names[i], "TIMER") ||
+				       !strcasecmp(selection->event_names[i], PROFILE_OFF_CPU);
 	return option;
 }
 
@@ -153,9 +156,9 @@ static bool passes(struct model *model, const struct profile_stack *stack,
 	case FILTER_UNDER:
 		return reaches(model, stack, filter->kind == FILTER_UNDER, filter->pattern);
 	case FILTER_PID:
-		return context->flags & OPROF_SAMPLE_THREAD && context->pid == filter->number;
+		return context_has_thread(context) && context->pid == filter->number;
 	case FILTER_TID:
-		return context->flags & OPROF_SAMPLE_THREAD && context->tid == filter->number;
+		return context_has_thread(context) && context->tid == filter->number;
 	case FILTER_CPU:
 		return context->flags & OPROF_SAMPLE_CPU && context->cpu == filter->number;
 	case FILTER_KERNEL:

@@ -35,7 +35,7 @@ int keys_check(const struct model *model, u32 keys)
 {
 	if (!model->profile.nr_contexts)
 		return 0;
-	if (keys & KEY_BIT(KEY_THREAD) && !model_has_flag(model, OPROF_SAMPLE_THREAD))
+	if (keys & KEY_BIT(KEY_THREAD) && !model_has_threads(model))
 		return pr_err("the recording does not keep threads apart: %s",
 			      mend_text(&model->profile, MEND_THREADS));
 	if (keys & KEY_BIT(KEY_CPU) && !model_has_flag(model, OPROF_SAMPLE_CPU))
@@ -74,7 +74,7 @@ static u32 key_value(struct table *table, enum key key, const struct profile_con
 	case KEY_COMM:
 		return names_add(labels, context->comm);
 	case KEY_THREAD:
-		if (!(context->flags & OPROF_SAMPLE_THREAD))
+		if (!context_has_thread(context))
 			return names_add(labels, "?");
 		return names_addf(labels, "%u/%u", context->pid, context->tid);
 	case KEY_CPU:

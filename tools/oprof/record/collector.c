@@ -100,6 +100,7 @@ static bool is_wanted(void *data, const struct oprof_sample_key *key, const char
 	const struct sampling *sampling = &collector->sampling;
 
 	if ((!sampling->tid || key->tid == sampling->tid) &&
+	    (!sampling->bystander || strncmp(key->comm, sampling->bystander, sizeof(key->comm)) != 0) &&
 	    (!sampling->images ||
 	     is_listed(sampling->images, image, sampling->images_by_command ? key->comm : NULL)))
 		return true;
@@ -147,8 +148,10 @@ struct collector *collector_open(const struct sampling *sampling)
 		.image = on_image,
 		.mappings = on_mappings,
 		.unwind = on_snapshot,
-		.wanted = sampling->images || sampling->tid ? is_wanted : NULL,
+		.wanted = sampling->images || sampling->tid || sampling->bystander ? is_wanted : NULL,
 		.recounted = on_recount,
+		.keeps_time = sampling->interval,
+		.merges_threads = !separates_threads(sampling),
 	};
 	struct collector *collector = xcalloc(1, sizeof(*collector));
 
@@ -348,6 +351,13 @@ u64 collector_progress(const struct collector *collector)
 struct profile *collector_profile(struct collector *collector)
 {
 	return &collector->profile;
+}
+
+void collector_finish(struct collector *collector)
+{
+	if (collector->running)
+		stream_cut_epoch(collector->stream, collector->updated);
+	timeline_finish(&collector->profile.timeline);
 }
 
 void collector_clear(struct collector *collector)

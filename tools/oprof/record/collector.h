@@ -36,6 +36,8 @@ int collector_update(struct collector *collector);
 u64 collector_progress(const struct collector *collector);
 
 struct profile *collector_profile(struct collector *collector);
+/* The profile is to get no more samples: end its last epoch. */
+void collector_finish(struct collector *collector);
 /* Empty the profile, and forget the output. Sampling goes on, and none is lost. */
 void collector_clear(struct collector *collector);
 /*

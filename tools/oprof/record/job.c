@@ -133,8 +133,10 @@ static int write_recording(struct job *job, bool finishes)
 
 static int finish_recording(struct job *job)
 {
-	int err = write_recording(job, true);
+	int err;
 
+	collector_finish(job->collector);
+	err = write_recording(job, true);
 	/* Even after a failure, since it may make the room that is lacking. */
 	if (job->plan->keep && job->writer) {
 		u64 last = series_prune(job->path, job->output.path, job->plan->keep);

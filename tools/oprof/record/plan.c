@@ -11,6 +11,9 @@
 #include "util/process.h"
 
 #define CGROUP_MOUNT		"/sys/fs/cgroup"
+#define INTERVAL_DEFAULT_MS	100
+#define INTERVAL_MIN_MS		10
+#define INTERVAL_MAX_MS		3600000
 #define COMMAND_TEXT_MAX	4096
 #define FIRST_PID_NAMESPACE	0xeffffffc	/* its inode number */
 
@@ -30,12 +33,14 @@ enum {
 	OPT_RUNTIME_SETUP,
 	OPT_ATTACH,
 	OPT_NO_PYTHON,
+	OPT_WALL,
 };
 
 static const struct option options[] = {
 	{ "event",		required_argument,	NULL, 'e' },
 	{ "frequency",		required_argument,	NULL, 'F' },
 	{ "count",		required_argument,	NULL, 'c' },
+	{ "wall",		no_argument,		NULL, OPT_WALL },
 	{ "stacks",		no_argument,		NULL, 'g' },
 	{ "call-graph",		required_argument,	NULL, OPT_CALL_GRAPH },
 	{ "depth",		required_argument,	NULL, OPT_DEPTH },
@@ -205,13 +210,34 @@ static void find_process(struct sampling *sampling)
 	sampling->pid = process ?: sampling->pid;
 }
 
+static u64 parse_interval(const char *text)
+{
+	u64 ms;
+
+	if (!strcmp(text, "0") || !strcmp(text, "none"))
+		return 0;
+	ms = (option_duration("--interval", text) + NSEC_PER_MSEC / 2) / NSEC_PER_MSEC;
+	if (ms < INTERVAL_MIN_MS || ms > INTERVAL_MAX_MS)
+		usage_error("--interval takes from 10ms to 1h, or none, not '%s'", text);
+	return ms;
+}
+
+static void choose_wall(struct sampling *sampling)
+{
+	if (sampling->nr_events)
+		usage_error("--wall chooses the events, so it cannot go with -e");
+	add_events(sampling, xstrdup("TIMER," PROFILE_OFF_CPU));
+}
+
 void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 {
 	static const char *const setups[] = { "command", "all", "none", NULL };
-	bool all = false, wants_stacks = false;
+	bool all = false, wants_stacks = false, wall = false;
+	bool is_record = !strcmp(argv[0], "record");
 	int option;
 
 	*plan = (struct plan){ .output = PROFILE_DEFAULT_PATH };
+	plan->sampling.interval = is_record ? INTERVAL_DEFAULT_MS : 0;
 	while ((option = option_next_ordered(argc, argv, options, help)) != -1) {
 		switch (option) {
 		case 'a':
@@ -227,9 +253,13 @@ void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 			plan->duration = option_duration("-d", optarg);
 			break;
 		case OPT_INTERVAL:
-			if (strcmp(argv[0], "top") != 0)
-				usage_error("--interval is for 'oprof top'; see --duration and --rotate");
-			plan->duration = option_duration("--interval", optarg);
+			if (!strcmp(argv[0], "top"))
+				plan->duration = option_duration("--interval", optarg);
+			else
+				plan->sampling.interval = parse_interval(optarg);
+			break;
+		case OPT_WALL:
+			wall = true;
 			break;
 		case OPT_ROTATE:
 			plan->rotate = option_duration("--rotate", optarg);
@@ -247,7 +277,9 @@ void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 			parse_sampling_option(&plan->sampling, option);
 		}
 	}
-	settle_call_graph(&plan->sampling, wants_stacks);
+	if (wall)
+		choose_wall(&plan->sampling);
+	settle_call_graph(&plan->sampling, wants_stacks || wall);
 	check_combination(plan, all);
 	if (plan->sampling.pid || plan->sampling.tid)
 		find_process(&plan->sampling);
@@ -259,6 +291,8 @@ void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 	} else if (plan->runtime_setup == SETUP_ALL) {
 		usage_error("--runtime-setup needs a command to run; for a JVM that is running, see --attach");
 	}
+	plan->sampling.notes_threads = (is_record && (plan->follows_command || plan->sampling.pid)) ||
+				       samples_waits(&plan->sampling);
 }
 
 char *plan_describe_scope(const struct plan *plan)

@@ -25,6 +25,7 @@ struct plan {
 	"What to count:\n"								\
 	"  -e, --event SPEC        NAME[:COUNT[:MASK[:KERNEL[:USER]]]], from 'oprof list';\n" \
 	"                          may be repeated (default: cycles, or else the timer)\n" \
+	"      --wall              all of each thread's time, also off the CPU; implies -g\n" \
 	"  -F, --frequency HZ      samples a second to aim for (default: 1000)\n"	\
 	"  -c, --count N           take a sample every N events instead\n"		\
 	"  -g, --stacks            record call stacks, as --call-graph dwarf does\n"	\
@@ -45,6 +46,7 @@ struct plan {
 	"Output:\n"									\
 	"  -o, --output DIR        default: oprof.data; an earlier one becomes DIR.old\n" \
 	"  -d, --duration TIME     stop after this long: seconds, or 500ms, 5m, 2h\n"	\
+	"      --interval TIME     how finely to keep time, or none (record: 100ms)\n"	\
 	"      --rotate TIME       start a new DIR.DATE-TIME this often\n"		\
 	"      --keep N            with --rotate: remove all but the newest N\n"	\
 	"      --buffer-size N     the driver's store, in words\n"			\

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* oprof record */
+#include <linux/oprof.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "commands.h"
@@ -12,6 +14,7 @@
 #include "util/error.h"
 
 #define PROGRESS_INTERVAL	(250 * NSEC_PER_MSEC)
+#define SHEPHERD_NAME		"oprof:shepherd"
 #define CLEAR_TO_LINE_END	"\033[K"
 
 static const char help[] =
@@ -90,8 +93,18 @@ static int prepare_command(struct recorder *recorder, const sigset_t *mask)
 	struct plan *plan = &recorder->plan;
 	char **command = setup_begin(plan->command, plan->runtime_setup,
 				     plan->sampling.call_graph != CALL_GRAPH_NONE);
+	char name[OPROF_COMM_SIZE] = "";
+	int err;
 
-	if (child_prepare(&recorder->child, command, mask))
+	/* The shepherd waits from start to end. Its name lets us leave that out. */
+	prctl(PR_GET_NAME, name);
+	if (samples_waits(&plan->sampling)) {
+		plan->sampling.bystander = SHEPHERD_NAME;
+		prctl(PR_SET_NAME, SHEPHERD_NAME);
+	}
+	err = child_prepare(&recorder->child, command, mask);
+	prctl(PR_SET_NAME, name);
+	if (err)
 		return -1;
 	setup_set_command(recorder->child.command);
 	if (plan->follows_command)

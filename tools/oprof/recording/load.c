@@ -19,11 +19,13 @@
 
 int load_stream(struct profile *profile, const char *name, const u8 *bytes, size_t size)
 {
-	struct stream *stream = stream_new(profile, NULL, NULL);
+	struct stream *stream = stream_new(profile, &(struct stream_hooks){ .keeps_time = true },
+					   NULL);
 	size_t done = stream_decode(stream, bytes, size);
 	const char *fault = stream_fault(stream) ?: "it is truncated";
 
 	stream_free(stream);
+	timeline_finish(&profile->timeline);
 	profile->inputs |= INPUT_STREAM;
 	if (!done)
 		return pr_err("%s cannot be read as a buffer stream: %s", name, fault);

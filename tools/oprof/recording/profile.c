@@ -57,6 +57,12 @@ bool image_is_late(const struct profile_image *image)
 	return image->kind == OPROF_IMAGE_UNKNOWN && !strcmp(image->name, PROFILE_LATE);
 }
 
+bool image_is_wait(const struct profile_image *image)
+{
+	return image->kind == OPROF_IMAGE_UNKNOWN &&
+	       (!strcmp(image->name, PROFILE_BLOCKED) || !strcmp(image->name, PROFILE_RUNNABLE));
+}
+
 static bool same_image(const struct profile_image *a, const struct profile_image *b)
 {
 	if (a->kind != b->kind || a->pid != b->pid || strcmp(a->name, b->name) != 0 ||
@@ -149,7 +155,7 @@ u32 profile_add_context(struct profile *profile, const struct profile_context *c
 	memcpy(clean.comm, context->comm, strnlen(context->comm, sizeof(clean.comm) - 1));
 	if (clean.flags & OPROF_SAMPLE_CPU)
 		clean.cpu = context->cpu;
-	if (clean.flags & OPROF_SAMPLE_THREAD) {
+	if (context_has_thread(context)) {
 		clean.pid = context->pid;
 		clean.tid = context->tid;
 	}
@@ -218,6 +224,27 @@ u32 profile_add_stack(struct profile *profile, u32 context, const u32 *places, u
 	return add_later_stack(profile, context, places, depth);
 }
 
+u32 profile_move_counts(struct profile *profile, u32 from, u32 to)
+{
+	struct profile_stack moved = profile->stacks[from];
+
+	profile->stacks[from].samples = 0;
+	profile->stacks[from].weight = 0;
+	profile->stacks[to].samples += moved.samples;
+	profile->stacks[to].weight += moved.weight;
+	return to;
+}
+
+void profile_remove_event(struct profile *profile, u32 event)
+{
+	fields_free(event_fields, &profile->events[event]);
+	memmove(&profile->events[event], &profile->events[event + 1],
+		(--profile->nr_events - event) * sizeof(*profile->events));
+	hash_free(&profile->event_index);
+	for (u32 i = 0; i < profile->nr_events; i++)
+		hash_add(&profile->event_index, hash_string(profile->events[i].name), i);
+}
+
 void profile_free(struct profile *profile)
 {
 	fields_free(system_fields, &profile->system);
@@ -242,6 +269,7 @@ void profile_free(struct profile *profile)
 	free(profile->frames);
 	free(profile->first_stacks);
 	free(profile->directories);
+	timeline_free(&profile->timeline);
 
 	hash_free(&profile->event_index);
 	hash_free(&profile->stat_index);

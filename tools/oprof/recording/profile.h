@@ -14,6 +14,7 @@
 
 #include <linux/oprof.h>
 
+#include "recording/timeline.h"
 #include "util/base.h"
 #include "util/hash.h"
 
@@ -23,6 +24,10 @@
 #define PROFILE_NO_OFFSET	(~0ULL)
 /* The command and the image of the time by which samples came late. */
 #define PROFILE_LATE		"[late]"
+/* The images of the innermost frames of time that was spent off the CPU. */
+#define PROFILE_BLOCKED		"[blocked]"
+#define PROFILE_RUNNABLE	"[runnable]"
+#define PROFILE_OFF_CPU		"off-cpu"
 /* The image of all Python functions, and the name of one that could not be checked. */
 #define PROFILE_PYTHON		"[python]"
 
@@ -110,10 +115,16 @@ struct profile_context {
 	char comm[OPROF_COMM_SIZE];	/* ends in a NUL */
 	u32 event;
 	u32 flags;			/* OPROF_SAMPLE_* */
-	u32 cpu;			/* these three are 0 unless @flags says that they are set */
-	u32 pid;
+	u32 cpu;			/* 0 unless @flags says that it is set */
+	u32 pid;			/* see context_has_thread() */
 	u32 tid;
 };
+
+/* Without OPROF_SAMPLE_THREAD, a known thread is kept apart only in views that ask for that. */
+static inline bool context_has_thread(const struct profile_context *context)
+{
+	return context->flags & OPROF_SAMPLE_THREAD || context->tid;
+}
 
 struct profile_stack {
 	u64 samples;
@@ -140,6 +151,7 @@ struct profile {
 	struct profile_context *contexts;
 	struct profile_stack *stacks;
 	u32 *frames;
+	struct timeline timeline;
 	char **directories;	/* the recordings that were loaded */
 	u32 nr_events, nr_stats, nr_images, nr_symbols, nr_places, nr_contexts, nr_stacks;
 	u32 nr_directories;
@@ -178,6 +190,7 @@ void profile_free(struct profile *profile);
 void profile_merge_status(struct profile *profile, const struct profile *part);
 
 bool image_is_late(const struct profile_image *image);
+bool image_is_wait(const struct profile_image *image);
 
 /* 0 if there is no such statistic. */
 u64 profile_stat(const struct profile *profile, const char *name);
@@ -191,6 +204,11 @@ u32 profile_add_place(struct profile *profile, struct profile_place place);
 u32 profile_add_context(struct profile *profile, const struct profile_context *context);
 /* A new stack has no samples yet. */
 u32 profile_add_stack(struct profile *profile, u32 context, const u32 *places, u32 depth);
+
+/* Returns @to. The timeline is left to the caller. */
+u32 profile_move_counts(struct profile *profile, u32 from, u32 to);
+/* No context may have it. Those after it move down, which is for the caller to follow. */
+void profile_remove_event(struct profile *profile, u32 event);
 
 /* Add a place that is known to be new. It is indexed only once another is looked for. */
 u32 profile_push_place(struct profile *profile, struct profile_place place);

@@ -260,6 +260,27 @@ static void read_counts(struct reader *reader, struct chunk *chunk)
 	}
 }
 
+static void read_epoch(struct reader *reader, struct chunk *chunk)
+{
+	struct timeline *timeline = &reader->profile->timeline;
+	u64 start, end, id = 0, samples, weight;
+
+	if (get_number(chunk) != EPOCH_VERSION)
+		return;
+	start = get_number(chunk);
+	end = start + get_number(chunk);
+	chunk->malformed |= end <= start;
+	if (chunk->malformed)
+		return;
+	while (chunk_has_more(chunk)) {
+		id += get_signed(chunk);
+		get_count(chunk, &samples, &weight);
+		if (!chunk->malformed && map_get(&reader->stacks, id) != MISSING)
+			timeline_count(timeline, map_get(&reader->stacks, id), samples, weight);
+	}
+	timeline_append(timeline, start, end);
+}
+
 static void read_list(struct reader *reader, struct chunk *chunk)
 {
 	u64 last_place = 0;
@@ -301,6 +322,9 @@ static void read_chunk(struct reader *reader, struct chunk *chunk)
 		break;
 	case CHUNK_IMAGES ... CHUNK_STACKS:
 		read_list(reader, chunk);
+		break;
+	case CHUNK_EPOCH:
+		read_epoch(reader, chunk);
 		break;
 	case CHUNK_COUNTS:
 		read_counts(reader, chunk);

@@ -40,6 +40,8 @@ struct stream {
 	__u64 deep_frames[PROFILE_DEPTH_MAX];	/* with those of a callers record at the end */
 	u32 nr_callers;
 	bool callers_are_cut;
+	u64 epoch_end;		/* the last one's, by CLOCK_MONOTONIC; or 0 */
+	s64 wall_offset;	/* the first one's, so that a step of the clock bends no profile */
 	bool has_header;
 	const char *fault;
 };
@@ -161,7 +163,7 @@ static __out_of_line u32 place_new_context(struct stream *stream,
 
 	context = (struct profile_context){
 		.event = event->position,
-		.flags = key->flags,
+		.flags = key->flags & ~(stream->hooks.merges_threads ? OPROF_SAMPLE_THREAD : 0),
 		.cpu = key->cpu,
 		.pid = key->pid,
 		.tid = key->tid,
@@ -247,6 +249,8 @@ static inline void count(struct stream *stream, u32 stack, bool is_new, u64 samp
 {
 	stream->profile->stacks[stack].samples += samples;
 	stream->profile->stacks[stack].weight += weight;
+	if (stream->hooks.keeps_time)
+		timeline_count(&stream->profile->timeline, stack, samples, weight);
 	if (!is_new && stream->hooks.recounted)
 		stream->hooks.recounted(stream->data, stack, samples, weight);
 }
@@ -351,6 +355,34 @@ static const char *decode_snapshot(struct stream *stream,
 			   record->weight);
 }
 
+static void end_epoch(struct stream *stream, u64 start, u64 end)
+{
+	start = max(start, stream->epoch_end);
+	if (start >= end || !stream->hooks.keeps_time)
+		return;
+	timeline_close(&stream->profile->timeline, start + stream->wall_offset,
+		       end + stream->wall_offset);
+	stream->epoch_end = end;
+}
+
+static const char *decode_epoch(struct stream *stream, const struct oprof_epoch_record *record)
+{
+	if (record->record.size < sizeof(*record))
+		return "an epoch record is malformed";
+	if (!stream->epoch_end || !stream->profile->timeline.nr_epochs)
+		stream->wall_offset = record->wall_offset;
+	if (record->start + stream->wall_offset > record->end + stream->wall_offset)
+		return "an epoch ends before it starts";
+	end_epoch(stream, record->start, record->end);
+	return NULL;
+}
+
+void stream_cut_epoch(struct stream *stream, u64 monotonic)
+{
+	if (stream->epoch_end)
+		end_epoch(stream, stream->epoch_end, monotonic);
+}
+
 static const char *decode_record(struct stream *stream, const struct oprof_record *record)
 {
 	if (!stream->has_header && record->type != OPROF_RECORD_HEADER)
@@ -371,6 +403,8 @@ static const char *decode_record(struct stream *stream, const struct oprof_recor
 		return decode_samples(stream, (const void *)record);
 	case OPROF_RECORD_CALLERS:
 		return decode_callers(stream, (const void *)record);
+	case OPROF_RECORD_EPOCH:
+		return decode_epoch(stream, (const void *)record);
 	case OPROF_RECORD_MAPPINGS:
 		return decode_mappings(stream, (const void *)record);
 	case OPROF_RECORD_SNAPSHOT:

@@ -21,6 +21,10 @@ struct stream_hooks {
 		       u64 samples);
 	/* A stack that was in the profile already has got more samples. */
 	void (*recounted)(void *data, u32 stack, u64 samples, u64 weight);
+	/* Fill the profile's timeline. */
+	bool keeps_time;
+	/* The driver keeps threads apart, though the user has not asked for that. */
+	bool merges_threads;
 };
 
 struct stream;
@@ -28,6 +32,8 @@ struct stream;
 struct stream *stream_new(struct profile *profile, const struct stream_hooks *hooks, void *data);
 /* From here on, add to @profile instead. The old one may have been freed. */
 void stream_switch(struct stream *stream, struct profile *profile);
+/* The epoch that the driver is in ends here for this profile, and goes on in the next. */
+void stream_cut_epoch(struct stream *stream, u64 monotonic);
 void stream_free(struct stream *stream);
 
 /*

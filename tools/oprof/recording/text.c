@@ -365,7 +365,8 @@ static u32 parse_frame(struct parser *parser, char *frame)
 		if (strcmp(frame, PROFILE_PYTHON) != 0)
 			place.symbol = add_symbol(parser, frame);
 	} else if (cut_suffix(frame, "+[folded]") || !strcmp(frame, "[unknown]") ||
-		   !strcmp(frame, PROFILE_LATE) ||
+		   !strcmp(frame, PROFILE_LATE) || !strcmp(frame, PROFILE_BLOCKED) ||
+		   !strcmp(frame, PROFILE_RUNNABLE) ||
 		   (!in_kernel && cut_offset(frame, &place.offset))) {
 		if (in_kernel && !strcmp(frame, "[unknown]"))
 			parse_kernel_frame(parser, frame, &place);

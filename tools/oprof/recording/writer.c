@@ -22,7 +22,8 @@ struct caller {
 
 /* How much of each of the profile's arrays the file has. */
 struct progress {
-	u32 images, symbols, places, contexts, callers, stacks;
+	u32 images, symbols, places, contexts, callers, stacks, epochs;
+	u32 coarsenings;	/* those of the timeline, when it was written */
 	u64 bytes;
 	u64 stale_bytes;	/* what a rewrite would save */
 };
@@ -247,6 +248,44 @@ static void put_stacks(struct writer *writer, struct progress *written)
 	free(callers);
 }
 
+static void put_epoch(struct chunk_buffer *out, const struct epoch *epoch)
+{
+	u32 next = 0;
+
+	do {
+		s64 last_stack = 0;
+		u64 period = 0;
+		u8 *cursor;
+
+		chunk_begin(out, CHUNK_EPOCH);
+		put_number(out, EPOCH_VERSION);
+		put_number(out, epoch->start);
+		put_number(out, epoch->end - epoch->start);
+		chunk_reserve(out, CHUNK_PAYLOAD_TARGET + CURSOR_ROOM);
+		cursor = cursor_open(out);
+		for (const u8 *full = cursor + CHUNK_PAYLOAD_TARGET;
+		     next < epoch->nr_slices && cursor < full; next++) {
+			const struct slice *slice = &epoch->slices[next];
+
+			cursor = encode_number(cursor, zigzag(slice->stack - last_stack));
+			cursor = encode_count(cursor, &period, slice->samples, slice->weight);
+			last_stack = slice->stack;
+		}
+		cursor_close(out, cursor);
+		chunk_end(out);
+	} while (next < epoch->nr_slices);
+}
+
+static void put_epochs(struct chunk_buffer *out, const struct timeline *timeline,
+		       struct progress *written)
+{
+	if (!written->epochs)
+		written->coarsenings = timeline->coarsenings;
+	/* Merged epochs must wait for a rewrite, or their samples would be there twice. */
+	while (written->coarsenings == timeline->coarsenings && written->epochs < timeline->nr_final)
+		put_epoch(out, &timeline->epochs[written->epochs++]);
+}
+
 static void put_news(struct writer *writer, struct progress *written, bool finished)
 {
 	struct chunk_buffer *out = &writer->out;
@@ -256,6 +295,7 @@ static void put_news(struct writer *writer, struct progress *written, bool finis
 	put_places(out, writer->profile, &written->places);
 	put_contexts(out, writer->profile, &written->contexts);
 	put_stacks(writer, written);
+	put_epochs(out, &writer->profile->timeline, written);
 	if (finished) {
 		chunk_begin(out, CHUNK_END);
 		chunk_end(out);
@@ -349,6 +389,8 @@ static bool worth_rewriting(const struct writer *writer, bool finished)
 	u64 live = writer->written.bytes - writer->written.stale_bytes;
 	u64 stale = writer->written.stale_bytes + writer->counts.size;
 
+	if (writer->written.coarsenings != writer->profile->timeline.coarsenings)
+		return true;
 	if (finished)
 		return !writer->written.stacks || stale > live / 2;
 	return stale > 4 * live + STALE_ALLOWANCE;

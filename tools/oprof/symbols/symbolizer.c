@@ -210,6 +210,10 @@ static const struct symbol *identify(struct symbolizer *symbolizer, struct funct
 		identify_jit(symbolizer, function);
 	} else if (image->kind == OPROF_IMAGE_PYTHON) {
 		identify_python(profile, function);
+	} else if (image_is_wait(image)) {
+		function->key = place->symbol;
+		function->linkage_name = place->symbol == PROFILE_NO_SYMBOL ? image->name :
+					 profile->symbols[place->symbol].name;
 	} else {
 		function->key = PROFILE_NO_OFFSET;
 		if (image_is_late(image))

@@ -91,7 +91,7 @@ u64 option_number(const char *name, const char *text, u64 lowest, u64 highest)
 	return value;
 }
 
-u64 option_duration(const char *name, const char *text)
+double seconds_in_unit(const char *suffix)
 {
 	static const struct {
 		const char *suffix;
@@ -99,15 +99,21 @@ u64 option_duration(const char *name, const char *text)
 	} units[] = {
 		{ "", 1 }, { "ms", 0.001 }, { "s", 1 }, { "m", 60 }, { "h", 3600 }, { "d", 86400 },
 	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+		if (!strcmp(suffix, units[i].suffix))
+			return units[i].seconds;
+	return 0;
+}
+
+u64 option_duration(const char *name, const char *text)
+{
 	char *suffix;
-	double number = strtod(text, &suffix);
+	double seconds = strtod(text, &suffix);
 
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		double seconds = number * units[i].seconds;
-
-		if (!strcmp(suffix, units[i].suffix) && seconds >= 0.001 && seconds <= DURATION_MAX)
-			return (u64)(seconds * 1e9);
-	}
+	seconds *= seconds_in_unit(suffix);
+	if (seconds >= 0.001 && seconds <= DURATION_MAX)
+		return (u64)(seconds * 1e9);
 	usage_error("%s takes a time from 1ms to 3650d, such as 10, 0.5 or 5m, not '%s'", name,
 		    text);
 }

@@ -21,6 +21,8 @@ __printf(1, 2) __noreturn void usage_error(const char *format, ...);
 u64 option_number(const char *name, const char *text, u64 lowest, u64 highest);
 /* Seconds, or a number and one of ms, s, m, h and d. Returns nanoseconds, above 0. */
 u64 option_duration(const char *name, const char *text);
+/* For those, and for "". Otherwise 0. */
+double seconds_in_unit(const char *suffix);
 /* The position of @text in @choices, which ends with NULL. */
 unsigned int option_choice(const char *name, const char *text, const char *const *choices);
 

@@ -16,13 +16,14 @@
 static const char help[] =
 	"Usage: oprof diff [OPTION]... [OLD NEW]\n"
 	"Compare two recordings' shares, greatest change first. A change marked ~ is\n"
-	"within sampling noise. The defaults are oprof.data.old and oprof.data.\n\n"
+	"within sampling noise. The defaults are oprof.data.old and oprof.data.\n"
+	"With --time and one recording, that time is NEW and the rest of it is OLD.\n\n"
 	"  -b, --by KEYS          function (the default), line, image, command, thread or\n"
 	"                         cpu; several are separated by commas\n"
 	"  -t, --threshold PCT    leave out rows below this share in both\n"
 	"  -n, --limit N          show only the first N rows\n"
 	"      --json             for programs\n"
-	TERMINAL_HELP MODEL_PATH_HELP MODEL_RUNTIME_HELP
+	TERMINAL_HELP MODEL_PATH_HELP MODEL_RUNTIME_HELP MODEL_TIME_HELP
 	"\n" SELECT_HELP
 	"\nExamples:\n"
 	"  oprof diff\n"
@@ -36,6 +37,7 @@ struct diff {
 	u32 keys, limit;
 	double threshold;
 	bool json;
+	bool against_rest;	/* of one recording */
 
 	struct model models[NR_AGES];
 	u32 events[NR_AGES];
@@ -71,12 +73,16 @@ static void parse_options(struct diff *diff, int argc, char **argv)
 		else
 			terminal_option(&diff->terminal, option);
 	}
-	if (diff->common.nr_inputs || (optind != argc && optind + NR_AGES != argc))
+	diff->against_rest = diff->common.time.text && argc - optind < NR_AGES;
+	if (diff->common.nr_inputs ||
+	    (optind != argc && optind + NR_AGES != argc && !diff->against_rest))
 		usage_error("diff takes two recordings as operands: oprof diff OLD NEW");
 	if (diff->selection.nr_event_names > 1)
 		usage_error("diff compares one event at a time");
 	diff->paths[OLD] = optind < argc ? argv[optind] : PROFILE_DEFAULT_PATH ".old";
-	diff->paths[NEW] = optind < argc ? argv[optind + 1] : PROFILE_DEFAULT_PATH;
+	diff->paths[NEW] = optind < argc ? argv[argc - 1] : PROFILE_DEFAULT_PATH;
+	if (diff->against_rest)
+		diff->paths[OLD] = diff->paths[NEW];
 	diff->keys = diff->keys ?: keys_parse("--by", "function");
 }
 
@@ -145,7 +151,7 @@ static void print_header(struct diff *diff)
 			  diff->paths[age], sums[age].samples, event_of(diff, age)->name);
 		note_losses(&notes, &diff->models[age]);
 	}
-	if (!strcmp(event_of(diff, OLD)->name, event_of(diff, NEW)->name))
+	if (!strcmp(event_of(diff, OLD)->name, event_of(diff, NEW)->name) && !diff->against_rest)
 		notes_add(&notes, false, "In all, %s changed by %+.2f%%", event_of(diff, NEW)->name,
 			  percent(sums[NEW].weight, sums[OLD].weight) - 100);
 	notes_add(&notes, false, "A change marked ~ is within sampling noise");
@@ -235,9 +241,12 @@ static int run_diff(struct diff *diff)
 	int error;
 
 	for (enum age age = OLD; age < NR_AGES; age++) {
-		if (profile_load(&diff->models[age].profile, diff->paths[age]))
+		struct model_options options = diff->common;
+
+		options.time.is_inverted ^= diff->against_rest && age == OLD;
+		if (profile_load(&diff->models[age].profile, diff->paths[age]) ||
+		    model_prepare(&diff->models[age], &options))
 			return -1;
-		model_resolve(&diff->models[age]);
 	}
 	error = choose_events(diff) ?: fill_table(diff, OLD, &tables[OLD]) ?:
 		fill_table(diff, NEW, &tables[NEW]);

@@ -43,6 +43,11 @@ u64 profile_duration(const struct profile *profile)
 	return profile->events[0].time_enabled / system->nr_cpus;
 }
 
+bool event_counts_time(const struct profile_event *event)
+{
+	return event_is_timer(event) || !strcmp(event->name, PROFILE_OFF_CPU);
+}
+
 bool event_is_timer(const struct profile_event *event)
 {
 	return event->source && !strcmp(event->source, "timer");
@@ -90,7 +95,7 @@ static void note_event_faults(struct notes *notes, const struct profile *profile
 
 static char *describe_amount(const struct profile_event *event, u64 amount)
 {
-	if (event_is_timer(event))
+	if (event_counts_time(event))
 		return xasprintf("%.2f s", (double)amount / NSEC_PER_SEC);
 	return xasprintf("%llu events", amount);
 }
@@ -124,13 +129,16 @@ void note_event(struct notes *notes, const struct profile *profile, u32 position
 	if (event->count)
 		snprintf(asked, sizeof(asked), " (asked: one in %llu%s)", event->count,
 			 event_is_timer(event) ? " ns" : "");
-	else if (event->frequency)
+	else if (event->frequency && strcmp(event->name, PROFILE_OFF_CPU) != 0)
 		snprintf(asked, sizeof(asked), " (asked: %llu/s on each CPU)", event->frequency);
 	notes_add(notes, false, "Event %s: %llu samples%s%s%s%s%s", event->name, event->samples,
 		  event->source ? ", source " : "", event->source ?: "", counted, rate, asked);
 	free(counted);
 
-	if (event_is_timer(event))
+	if (!strcmp(event->name, EVENT_WALL))
+		notes_add(notes, false, "That is %.2f s of threads' time: on a CPU by the timer, blocked, or runnable and kept waiting",
+			  (double)event->weight / NSEC_PER_SEC);
+	else if (event_is_timer(event))
 		notes_add(notes, false, "The timer was used, not a hardware counter: %s",
 			  event->note ?: "it was asked for");
 	else if (event->source && !strcmp(event->source, "irq"))
@@ -193,6 +201,21 @@ static void note_late(struct notes *notes, const struct model *model)
 	free(weights);
 }
 
+static void note_narrowing(struct notes *notes, const struct model *model)
+{
+	const struct idle_pools *idle = &model->idle_pools;
+	const struct time_kept *time = &model->time;
+
+	if (time->to)
+		notes_add(notes, false, "Shares are of %s%.2f-%.2f s into the run",
+			  time->is_inverted ? "all but " : "", seconds_into_run(time, time->from),
+			  seconds_into_run(time, time->to));
+	if (idle->pools)
+		notes_add(notes, false, "%u threads that mostly wait in %u pool%s count as one for each, which leaves out %.2f s; see --whole-pools",
+			  idle->threads, idle->pools, idle->pools > 1 ? "s" : "",
+			  (double)idle->weight / NSEC_PER_SEC);
+}
+
 void note_losses(struct notes *notes, struct model *model)
 {
 	const struct profile *profile = &model->profile;
@@ -208,6 +231,7 @@ void note_losses(struct notes *notes, struct model *model)
 	}
 	if (received && !lost && !profile->incomplete)
 		notes_add(notes, false, "No samples were lost");
+	note_narrowing(notes, model);
 	note_late(notes, model);
 	note_cut_stacks(notes, model);
 	note_runtimes(notes, model);

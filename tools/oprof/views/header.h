@@ -37,6 +37,7 @@ void notes_print_json(const struct notes *notes, bool warnings, FILE *out);
 /* In nanoseconds; 0 if it is not known. */
 u64 profile_duration(const struct profile *profile);
 /* Whether the event's weights are nanoseconds. */
+bool event_counts_time(const struct profile_event *event);
 bool event_is_timer(const struct profile_event *event);
 
 #endif

@@ -128,7 +128,7 @@ static u32 grouping_keys(struct screen *screen, const struct model *model)
 
 		screen->grouping %= ARRAY_SIZE(groupings);
 		keys = keys_parse("", groupings[screen->grouping]);
-		if ((!(keys & KEY_BIT(KEY_THREAD)) || model_has_flag(model, OPROF_SAMPLE_THREAD)) &&
+		if ((!(keys & KEY_BIT(KEY_THREAD)) || model_has_threads(model)) &&
 		    (!(keys & KEY_BIT(KEY_CPU)) || model_has_flag(model, OPROF_SAMPLE_CPU)))
 			return keys;
 	}

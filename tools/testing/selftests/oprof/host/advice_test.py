@@ -120,7 +120,7 @@ class Inputs(Case):
         write_stacks(TREE)
         self.assertEqual(report('--stacks'), report('-g'))
         self.assertIn('needs a terminal', refusal('top', '--stacks', '--interval', '1'))
-        self.assertIn("for 'oprof top'", refusal('record', '--interval', '1'))
+        self.assertIn('from 10ms to 1h', refusal('record', '--interval', '1ms'))
 
 
 class Late(Case):
