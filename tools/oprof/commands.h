@@ -11,6 +11,7 @@ int cmd_top(int argc, char **argv);
 int cmd_export(int argc, char **argv);
 int cmd_archive(int argc, char **argv);
 int cmd_unwind_table(int argc, char **argv);
+int cmd_stat(int argc, char **argv);
 int cmd_list(int argc, char **argv);
 int cmd_encode(int argc, char **argv);
 int cmd_status(int argc, char **argv);
@@ -24,5 +25,8 @@ int cmd_ophelp(int argc, char **argv);
 int cmd_opreport(int argc, char **argv);
 int cmd_opannotate(int argc, char **argv);
 int cmd_opgprof(int argc, char **argv);
+int cmd_operf(int argc, char **argv);
+int cmd_ocount(int argc, char **argv);
+int cmd_oparchive(int argc, char **argv);
 
 #endif

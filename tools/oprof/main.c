@@ -23,6 +23,7 @@ static const struct command {
 	{ "export",	FULL(cmd_export),	"write a flame graph, folded stacks or pprof" },
 	{ "archive",	FULL(cmd_archive),	"make a recording self-contained" },
 	{ "unwind-table", FULL(cmd_unwind_table), "make the tables for stacks without frame pointers" },
+	{ "stat",	FULL(cmd_stat),		"count events, without sampling" },
 	{ "list",	cmd_list,		"list the events that a CPU can count" },
 	{ "encode",	FULL(cmd_encode),	"show how events are encoded" },
 	{ "status",	cmd_status,		"show what the driver is doing" },
@@ -35,6 +36,9 @@ static const struct command {
 	{ "opreport",	FULL(cmd_opreport),	NULL },
 	{ "opannotate",	FULL(cmd_opannotate),	NULL },
 	{ "opgprof",	FULL(cmd_opgprof),	NULL },
+	{ "operf",	cmd_operf,		NULL },
+	{ "ocount",	FULL(cmd_ocount),	NULL },
+	{ "oparchive",	FULL(cmd_oparchive),	NULL },
 };
 
 static const struct command *find_command(const char *name)

@@ -153,7 +153,7 @@ static int print_report(struct opreport *report)
 	if (!report->no_header && report->nr_columns > 1)
 		fputs(report->column_legend, report->out);
 	if (report->callgraph && !model_has_stacks(&report->model))
-		pr_warn("these samples have no call stacks: record with opcontrol --callgraph=DEPTH");
+		pr_warn("these samples have no call stacks: record with operf -g, or opcontrol --callgraph=DEPTH");
 	return opreport_print_symbols(report);
 }
 

@@ -24,6 +24,7 @@ static const struct option common_options[] = {
 	{ "include-symbols",	required_argument,	NULL, 'i' },
 	{ "exclude-symbols",	required_argument,	NULL, 'e' },
 	{ "help",		no_argument,		NULL, OPT_HELP },
+	{ "usage",		no_argument,		NULL, OPT_HELP },
 	{ "version",		no_argument,		NULL, 'v' },
 	{ "verbose",		optional_argument,	NULL, 'V' },
 };
@@ -137,7 +138,7 @@ static int load_session(struct profile *profile, const char *directory, const ch
 	int err;
 
 	if (access(path, F_OK) && errno == ENOENT)
-		err = pr_err("there are no samples in %s: try 'opcontrol --dump', or --session-dir",
+		err = pr_err("there are no samples in %s: try operf, 'opcontrol --dump' or --session-dir",
 			     path);
 	else
 		err = profile_load(profile, path);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What opreport, opannotate and opgprof share. As in OProfile, every mistake exits with 1. */
+/* What opreport, opannotate, opgprof and oparchive share. As in OProfile, mistakes exit with 1. */
 #ifndef OPROF_LEGACY_SESSION_H
 #define OPROF_LEGACY_SESSION_H
 
@@ -19,15 +19,21 @@ struct legacy_options {
 	bool exclude_dependent;		/* leave out applications' libraries and kernel time */
 };
 
-#define LEGACY_HELP									\
+#define LEGACY_PATH_HELP								\
 	"      --session-dir DIR       default: ./oprofile_data, or else /var/lib/oprofile;\n" \
 	"                              a recording such as oprof.data will also do\n"	\
 	"  -p, --image-path DIRS       also look here for binaries and modules\n"	\
-	"  -R, --root DIR              the profiled machine's files are below DIR\n"	\
+	"  -R, --root DIR              the profiled machine's files are below DIR\n"
+
+#define LEGACY_HELP									\
+	LEGACY_PATH_HELP								\
 	"  -t, --threshold PERCENT     leave out what has a smaller share\n"		\
 	"  -i, --include-symbols LIST  only these functions\n"				\
 	"  -e, --exclude-symbols LIST  not these functions\n"				\
 	"\n"										\
+	LEGACY_SPECIFICATION_HELP
+
+#define LEGACY_SPECIFICATION_HELP							\
 	"A SPECIFICATION is an image, or one of image:, image-exclude:, lib-image:, session:,\n" \
 	"session-exclude:, archive:, event:, count:, unit-mask:, cpu:, tid: and tgid: with a list.\n"
 
