@@ -19,6 +19,7 @@ static const struct command {
 	{ "report",	FULL(cmd_report),	"show where the samples fell" },
 	{ "annotate",	FULL(cmd_annotate),	"show samples by source line and instruction" },
 	{ "diff",	FULL(cmd_diff),		"compare two recordings" },
+	{ "timeline",	FULL(cmd_timeline),	"draw activity over time" },
 	{ "top",	FULL(cmd_top),		"show a live report" },
 	{ "export",	FULL(cmd_export),	"write a flame graph, folded stacks or pprof" },
 	{ "archive",	FULL(cmd_archive),	"make a recording self-contained" },

@@ -32,6 +32,7 @@ static const unsigned int perf_types[] = {
 	[OPROF_SOURCE_SOFTWARE] = PERF_TYPE_SOFTWARE,
 	[OPROF_SOURCE_GENERIC] = PERF_TYPE_HARDWARE,
 	[OPROF_SOURCE_RAW] = PERF_TYPE_RAW,
+	[OPROF_SOURCE_SCHEDULER] = PERF_TYPE_TRACEPOINT,
 };
 
 static void print_encoding(const struct oprof_catalog *catalog, const struct oprof_pmu *pmu,

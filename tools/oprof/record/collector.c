@@ -135,7 +135,7 @@ static void describe_system(struct collector *collector)
 	system->start_time = clock_ns(CLOCK_REALTIME);
 }
 
-static int attach(u32 pid)
+static int load_agent(u32 pid)
 {
 	const char *problem = attach_agent(pid, false);
 
@@ -161,7 +161,7 @@ struct collector *collector_open(const struct sampling *sampling)
 	if (session_claim(&collector->claim, sampling->instance) ||
 	    settings_apply(collector->claim.fs, sampling, &collector->saved) ||
 	    driver_write(collector->claim.fs, "reset", "1") ||
-	    (sampling->attaches && attach(sampling->pid))) {
+	    (sampling->attaches && load_agent(sampling->pid))) {
 		collector_close(collector);
 		return NULL;
 	}

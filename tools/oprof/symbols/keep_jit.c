@@ -123,8 +123,8 @@ static void pick_records(struct jit_keeper *keeper, off_t size, FILE *out)
 
 static void keep(struct jit_keeper *keeper, enum jit_kind kind, int dir, bool is_complete)
 {
-	struct followed *followed = &keeper->files[kind];
 	static atomic_bool warned;
+	struct followed *followed = &keeper->files[kind];
 	struct stat status;
 	size_t size;
 	char *bytes;

@@ -61,8 +61,9 @@ int dump_open(void)
 	};
 
 	snprintf(path, sizeof(path), "/tmp/" JITDUMP_NAME, header.pid);
+	errno = EWOULDBLOCK;
 	if (is_being_written())
-		return EWOULDBLOCK;
+		return errno;
 	unlink(path);
 	dump = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
 	if (dump < 0)
