@@ -47,10 +47,10 @@ static void move_last(const u8 *from, u8 *to)
 }
 
 #define CALLER(name)							\
-	static __attribute__((noipa)) void call_##name(const u8 *code)	\
+	static __attribute__((noinline)) void call_##name(const u8 *code)	\
 	{								\
 		((void (*)(long))code)(TURNS);				\
-		__asm__ volatile("");					\
+		__asm__ volatile("# " #name);				\
 	}
 CALLER(first)
 CALLER(second)
