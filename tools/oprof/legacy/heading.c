@@ -64,12 +64,17 @@ struct legacy_event legacy_describe_event(const struct profile *profile, u32 pos
 	return described;
 }
 
-void legacy_print_heading(const struct profile *profile, const u32 *events, u32 nr_events,
-			  const char *prefix, FILE *out)
+const char *legacy_cpu_title(const struct profile *profile)
 {
 	const struct oprof_event_table *table = find_table(profile);
 
-	fprintf(out, "%sCPU: %s\n", prefix, oprof_string(table, table->title));
+	return oprof_string(table, table->title);
+}
+
+void legacy_print_heading(const struct profile *profile, const u32 *events, u32 nr_events,
+			  const char *prefix, FILE *out)
+{
+	fprintf(out, "%sCPU: %s\n", prefix, legacy_cpu_title(profile));
 	for (u32 i = 0; i < nr_events; i++) {
 		struct legacy_event event = legacy_describe_event(profile, events[i]);
 

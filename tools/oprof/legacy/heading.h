@@ -20,6 +20,9 @@ struct legacy_event {
 
 struct legacy_event legacy_describe_event(const struct profile *profile, u32 event);
 
+/* The profiled CPU, in words. */
+const char *legacy_cpu_title(const struct profile *profile);
+
 /* The "CPU:" line and one line for each event. Each starts with @prefix. */
 void legacy_print_heading(const struct profile *profile, const u32 *events, u32 nr_events,
 			  const char *prefix, FILE *out);

@@ -28,6 +28,7 @@ static const char help[] =
 	"  -m, --merge LIST            of cpu, lib, tid, tgid, unitmask and all\n"
 	"  -x, --exclude-dependent     leave out applications' libraries and kernel time\n"
 	"  -D, --demangle HOW          none, normal or smart\n"
+	"  -X, --xml                   write XML, by function\n"
 	"  -o, --output-file FILE      instead of standard output\n"
 	LEGACY_HELP
 	"\n"
@@ -85,7 +86,8 @@ static void take_list(struct opreport *report, int option, char *list)
 
 static void take_flag(struct opreport *report, int option)
 {
-	report->symbols |= option == 'l' || option == 'd' || option == 'c';
+	report->symbols |= option == 'l' || option == 'd' || option == 'c' || option == 'X';
+	report->xml |= option == 'X';
 	report->details |= option == 'd';
 	report->callgraph |= option == 'c';
 	report->debug_info |= option == 'g';
@@ -102,6 +104,8 @@ static void check_combination(const struct opreport *report)
 {
 	if (report->details && report->callgraph)
 		die("--details and --callgraph need a report each");
+	if (report->xml && (report->accumulated || report->global_percent))
+		die("--xml has no shares or running totals: leave out -a and -%%");
 	if (!report->symbols &&
 	    (report->debug_info || report->show_address || report->accumulated ||
 	     report->options.include_symbols || report->options.exclude_symbols))
@@ -121,9 +125,7 @@ static const char *parse_options(struct opreport *report, int argc, char **argv)
 	int option;
 
 	while ((option = legacy_option_next(argc, argv, options, help, &report->options)) != -1) {
-		if (option == 'X')
-			die("--xml is not supported: 'oprof report --json' is for programs");
-		else if (option == 'o')
+		if (option == 'o')
 			output = optarg;
 		else if (option == 'D')
 			report->mangled = !choose("--demangle", optarg, "none,normal,smart");
@@ -133,6 +135,11 @@ static const char *parse_options(struct opreport *report, int argc, char **argv)
 			take_flag(report, option);
 	}
 	check_combination(report);
+	if (report->xml && report->nr_sort_keys) {
+		pr_warn("--sort has no effect on --xml");
+		report->nr_sort_keys = 0;
+	}
+	report->long_filenames |= report->xml;
 	report->options.merge_applications = report->merges[MERGE_LIB] || report->merges[MERGE_ALL];
 	return output;
 }
@@ -167,10 +174,11 @@ int cmd_opreport(int argc, char **argv)
 		return EXIT_FAILURE;
 	report.out = destination_open(output);
 	if (report.out) {
-		err = print_report(&report);
+		err = report.xml ? opreport_print_xml(&report) : print_report(&report);
 		err |= destination_close(report.out, output);
 	}
-	if (report.symbols)
+	/* Programs that read the XML take anything on standard error for a failure. */
+	if (report.symbols && !report.xml)
 		model_warn(&report.model);
 	model_free(&report.model);
 	return err ? EXIT_FAILURE : 0;

@@ -22,7 +22,7 @@ struct opreport {
 	struct legacy_options options;
 	bool symbols, details, callgraph;
 	bool debug_info, long_filenames, show_address, accumulated;
-	bool no_header, reverse, global_percent, mangled;
+	bool no_header, reverse, global_percent, mangled, xml;
 	bool merges[MERGE_ALL + 1];
 	enum sort_key *sort_keys;
 	u32 nr_sort_keys;
@@ -36,6 +36,8 @@ struct opreport {
 	char *column_legend;	/* a line for each, unless they are events */
 };
 
+/* With masks merged, an event stands for the first that has the same name. */
+u32 opreport_leading_event(const struct opreport *report, u32 event);
 void opreport_choose_columns(struct opreport *report, u32 nr_events);
 void opreport_fill(struct opreport *report, struct table *table, u32 keys, bool totals);
 /* Escaped, so that they have no blanks; to be freed. */
@@ -47,5 +49,7 @@ bool opreport_shows(const struct opreport *report, const struct amount *amounts,
 
 void opreport_print_images(struct opreport *report);
 int opreport_print_symbols(struct opreport *report);
+/* It chooses its own columns. */
+int opreport_print_xml(struct opreport *report);
 
 #endif

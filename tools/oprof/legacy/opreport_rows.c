@@ -24,8 +24,7 @@ static enum axis choose_axis(const struct opreport *report, u32 nr_events)
 	return merges[MERGE_TID] ? BY_TGID : BY_TID;
 }
 
-/* With masks merged, an event stands for the first that has the same name. */
-static u32 leading_event(const struct opreport *report, u32 event)
+u32 opreport_leading_event(const struct opreport *report, u32 event)
 {
 	const struct profile *profile = &report->model.profile;
 	u32 first = 0;
@@ -43,7 +42,7 @@ static u32 axis_value(const struct opreport *report, enum axis axis, u32 positio
 	const struct profile_context *context = &report->model.profile.contexts[position];
 
 	if (axis == BY_EVENT)
-		return leading_event(report, context->event);
+		return opreport_leading_event(report, context->event);
 	if (axis == BY_CPU)
 		return context->cpu;
 	return axis == BY_TID ? context->tid : context->pid;

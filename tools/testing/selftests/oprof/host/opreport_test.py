@@ -6,6 +6,7 @@ import re
 import subprocess
 import unittest
 from pathlib import Path
+from xml.etree import ElementTree
 
 import ktap
 import naming
@@ -190,7 +191,8 @@ class Choices(unittest.TestCase):
 
     def test_refusals(self):
         for command, words in (
-            ('opreport -X', 'oprof report --json'),
+            ('opreport -Xa', 'leave out -a'),
+            ('opreport -X -i nothing', 'no function passes'),
             ('opreport -l { session:a } { session:b }', 'oprof diff'),
             ('opreport --bogus', 'no option --bogus'),
             ('opreport -dc', 'a report each'),
@@ -208,6 +210,95 @@ class Choices(unittest.TestCase):
                 done = subprocess.run(command.split(), capture_output=True, text=True)
                 self.assertEqual(done.returncode, 1)
                 self.assertIn(words, done.stderr)
+
+
+class Xml(unittest.TestCase):
+    def load(self, *arguments):
+        done = naming.run('opreport', *arguments)
+        self.assertEqual(done.stderr, '')
+        self.root = ElementTree.fromstring(done.stdout)
+        self.symbols = {data.get('id'): data for data in self.root.iter('symboldata')}
+        self.assertEqual(len(self.symbols), len(self.root.find('symboltable')))
+
+    def tree(self, element):
+        """Its name, its counts, and what is below it."""
+        name = self.symbols.get(element.get('idref'), element).get('name', element.get('tid'))
+        counts = ' '.join(f'{count.get("class", "")}:{count.text}'.lstrip(':')
+                          for count in element.findall('count'))
+        return [name, counts, *(self.tree(child) for child in element if child.tag != 'count')]
+
+    def trees(self, path):
+        return [self.tree(element) for element in self.root.findall(path)]
+
+    def test_binaries_and_modules(self):
+        self.load('-X', 'session:apart', 'app')
+        self.assertEqual([child.tag for child in self.root],
+                         ['options', 'setup', 'binary', 'symboltable'])
+        self.assertEqual([self.root.get(key) for key in ('schemaversion', 'cputype', 'processor')],
+                         ['3.1', 'i386/core_2', 'Core 2'])
+        self.assertEqual(self.root.find('setup/eventsetup').attrib, {
+            'id': '0', 'eventname': 'CPU_CLK_UNHALTED', 'unitmask': '0', 'setupcount': '100000'})
+        self.assertEqual(self.trees('binary'), [
+            [str(APP), '398', ['work', '300'], ['main', '60'],
+             ['/lib/lib x.so', '30', ['(no symbols)', '30']],
+             ['/no-vmlinux', '8', ['schedule', '8']]]])
+        self.load('-X', '-t', '50')
+        self.assertEqual(self.trees('binary'), [[str(APP), '360', ['work', '300']]])
+
+    def test_details(self):
+        self.load('-Xdg', 'event:CPU_CLK_UNHALTED')
+        symbol = self.root.find(f'binary[@name="{APP}"]/symbol')
+        number, source = symbol.get('idref'), str(Path('app.c').absolute())
+        self.assertEqual((symbol.get('detaillo'), symbol.get('detailhi')), ('0', '1'))
+        self.assertEqual(self.symbols[number].attrib, {
+            'id': number, 'name': 'work', 'file': source, 'line': '2',
+            'startingaddr': f'{naming.extent(APP, "work").start:016x}'})
+        details = self.root.find(f'detailtable/symboldetails[@id="{number}"]')
+        self.assertEqual([(data.attrib, data.findtext('count')) for data in details],
+                         [({'id': '0', 'vmaoffset': '00', 'line': '2'}, '200'),
+                          ({'id': '1', 'vmaoffset': '07', 'line': '3'}, '100')])
+
+    def test_callgraph(self):
+        self.load('-Xc', '-i', 'helper', APP)
+        self.assertEqual(self.trees('binary/symbol/callers/module'),
+                         [[str(APP), '200', ['main', '200']]])
+        self.assertEqual(self.trees('binary/symbol/callees/module/symbol'),
+                         [['work', '200'], ['helper', '0']])
+        self.assertEqual([symbol.get('self') for symbol in self.root.iter('symbol')],
+                         [None, None, None, 'true'])
+
+    def test_threads_and_cpus(self):
+        session('xml', [(f'app;[tid:{task}];[cpu:{cpu}];{at("work")}', count) for task, cpu, count
+                        in (('7/7', 3, 1), ('7/8', 3, 20), ('7/8', 1, 300), ('9/9', 1, 4000))],
+                'separation=library thread cpu', ['TIMER'])
+        self.load('-X', 'session:xml')
+        self.assertIsNotNone(self.root.find('setup/timersetup'))
+        self.assertEqual([each.attrib for each in self.root.iter('class')],
+                         [{'name': 'c0', 'cpu': '1'}, {'name': 'c1', 'cpu': '3'}])
+        self.assertEqual([each.get('pid') for each in self.root.iter('process')], ['7', '9'])
+        self.assertEqual(self.trees('process')[0], [
+            str(APP), 'c0:300 c1:21',
+            ['7', 'c1:1', [str(APP), 'c1:1', ['work', 'c1:1']]],
+            ['8', 'c0:300 c1:20', [str(APP), 'c0:300 c1:20', ['work', 'c0:300 c1:20']]]])
+        self.load('-X', 'session:xml', '-m', 'cpu,tid')
+        self.assertEqual([tree[:2] for tree in self.trees('process/thread')],
+                         [['7', '321'], ['9', '4000']])
+        self.load('-X', 'session:xml', '-m', 'all')
+        self.assertEqual(self.trees('binary'), [[str(APP), '4321', ['work', '4321']]])
+
+    def test_events(self):
+        events = ('CPU_CLK_UNHALTED.0x1', 'INST_RETIRED.ANY_P')
+        session('xml', [(f'{event};app;{at("work")}', 10 ** n) for n, event in enumerate(events)],
+                events=events)
+        self.load('-X', 'session:xml')
+        self.assertEqual([each.attrib for each in self.root.iter('class')],
+                         [{'name': 'c0', 'event': '0', 'mask': '1'}, {'name': 'c1', 'event': '1'}])
+        self.assertEqual(self.trees('binary/symbol'), [['work', 'c0:1 c1:10']])
+
+    def test_names_stay_text(self):
+        session('xml', [('app;<a>&"b\\033\\377\\357\\277\\277\xe9_[k]', 1)])
+        self.load('-X', 'session:xml')
+        self.assertEqual(self.trees('binary/symbol'), [['<a>&"b\\033\\377\\357\\277\\277\xe9', '1']])
 
 
 class Clients(unittest.TestCase):
