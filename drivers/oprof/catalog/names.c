@@ -133,3 +133,23 @@ int oprof_find_event(const struct oprof_event_table *table, const char *name,
 	oprof_why_set(why, "%s has no event %s", oprof_string(table, table->name), name);
 	return -ENOENT;
 }
+
+const char *oprof_perf_synonym(const char *name)
+{
+	static const struct {
+		const char *perf, *ours;
+	} synonyms[] = {
+		{ "cpu-clock", "TIMER" },
+		{ "task-clock", "TIMER" },
+		{ "cpu-cycles", "cycles" },
+		{ "branch-instructions", "branches" },
+		{ "faults", "page-faults" },
+		{ "cs", "context-switches" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++) {
+		if (!strcmp(name, synonyms[i].perf))
+			return synonyms[i].ours;
+	}
+	return NULL;
+}

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading NAME[:count[:mask[:kernel[:user]]]] into a request. */
+/* Reading NAME[:count[:mask[:kernel[:user]]]], or perf's NAME:letters, into a request. */
 #include "names.h"
 #include "why.h"
 
 #define SPEC_SYNTAX "NAME:count:mask:kernel:user"
+#define PERF_LETTERS "ukhIGHpPSDWeb"
 
 /* The unread part of a spec; @next is NULL after the last field. */
 struct cursor {
@@ -37,20 +38,28 @@ static int next_field(struct cursor *cursor, struct oprof_why *why)
 	return 0;
 }
 
-static int check_event_name(const struct oprof_catalog *catalog, const char *name,
-			    struct oprof_why *why)
+/* A CPU's own event of that name comes before perf's. */
+static int read_name(const struct oprof_catalog *catalog, const struct cursor *cursor,
+		     struct oprof_request *request, struct oprof_why *why)
 {
+	const char *name = cursor->field, *synonym = oprof_perf_synonym(name);
 	struct oprof_choice choice;
 
 	if (!*name)
 		return oprof_invalid(why, "no event is named: write a name, a number or none");
+	memcpy(request->event, name, strlen(name) + 1);
 	for (unsigned int i = catalog->nr; i--;) {
 		int err = oprof_find_event(catalog->pmus[i].table, name, &choice, why);
 
 		if (err != -ENOENT)
 			return err;
 	}
-	oprof_suggest(catalog, name, why);
+	if (synonym) {
+		memcpy(request->event, synonym, strlen(synonym) + 1);
+		return 0;
+	}
+	if (!oprof_explain_perf_event(name, cursor->next, why))
+		oprof_suggest(catalog, name, why);
 	return -EINVAL;
 }
 
@@ -108,14 +117,70 @@ static int read_flag(const char *field, const char *what, bool *flag, struct opr
 	return 0;
 }
 
-static int read_field(const struct oprof_catalog *catalog, unsigned int position,
-		      const char *field, struct oprof_request *request, struct oprof_why *why)
+/* A table may have a mask twice, the precise one under a longer name. */
+static bool take_precise_mask(const struct oprof_pmu *pmu, struct oprof_request *request,
+			      struct oprof_why *why)
 {
+	static const char *const suffixes[] = { "_pebs", "_ps" };
+	const struct oprof_event_table *table = pmu->table;
+	struct oprof_choice choice;
+	char name[OPROF_NAME_SIZE];
+
+	if (oprof_choose(pmu, request, &choice, why) || !choice.mask)
+		return false;
+	for (size_t i = 0; !choice.mask->precise && i < ARRAY_SIZE(suffixes); i++) {
+		const struct oprof_mask *twin;
+
+		snprintf(name, sizeof(name), "%s%s", oprof_string(table, choice.mask->name),
+			 suffixes[i]);
+		twin = oprof_find_mask(table, choice.event, name);
+		if (!twin || !twin->precise)
+			continue;
+		snprintf(request->event, sizeof(request->event), "%s.%s",
+			 oprof_string(table, choice.event->name), oprof_string(table, twin->name));
+		request->unit_mask[0] = '\0';
+		return true;
+	}
+	return choice.mask->precise;
+}
+
+/* Precision belongs to a mask here. "p" insists on it, and "P" takes what there is. */
+static int read_letters(const struct oprof_catalog *catalog, const struct cursor *cursor,
+			struct oprof_request *request, struct oprof_why *why)
+{
+	const char *letters = cursor->field, *other = letters + strspn(letters, "ukpPHD");
+	bool precise = false;
+
+	if (cursor->next)
+		return oprof_invalid(why, "nothing may follow :%s; with a count, write %s", letters,
+				     SPEC_SYNTAX);
+	if (*other)
+		return oprof_invalid(why, "there is no modifier %c: write :u, :k or :pp", *other);
+	for (unsigned int i = 0; strpbrk(letters, "pP") && !precise && i < catalog->nr; i++)
+		precise = take_precise_mask(&catalog->pmus[i], request, why);
+	if (strchr(letters, 'p') && !precise)
+		return oprof_invalid(why,
+				     "%s is not sampled precisely: leave out the p, or choose a mask that 'oprof list' marks (precise)",
+				     request->event);
+	if (strpbrk(letters, "uk")) {
+		request->kernel = strchr(letters, 'k');
+		request->user = strchr(letters, 'u');
+	}
+	return 0;
+}
+
+static int read_field(const struct oprof_catalog *catalog, unsigned int position,
+		      const struct cursor *cursor, struct oprof_request *request,
+		      struct oprof_why *why)
+{
+	const char *field = cursor->field;
+
 	switch (position) {
 	case 0:
-		memcpy(request->event, field, strlen(field) + 1);
-		return check_event_name(catalog, field, why);
+		return read_name(catalog, cursor, request, why);
 	case 1:
+		if (*field && !field[strspn(field, PERF_LETTERS)])
+			return read_letters(catalog, cursor, request, why);
 		return read_count(field, &request->count, why);
 	case 2:
 		return read_mask(catalog, field, request, why);
@@ -144,7 +209,7 @@ int oprof_set_event(const struct oprof_catalog *catalog, struct oprof_request *r
 			*request = initial;
 			return 0;
 		}
-		err = read_field(catalog, position, cursor.field, &changed, why);
+		err = read_field(catalog, position, &cursor, &changed, why);
 		if (err)
 			return err;
 	}

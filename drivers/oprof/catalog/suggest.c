@@ -103,3 +103,48 @@ void oprof_suggest(const struct oprof_catalog *catalog, const char *typed, struc
 		oprof_why_add(why, "%s%s%s%s", i ? ", " : "; the nearest: ", best[i].event,
 			      *best[i].mask ? "." : "", best[i].mask);
 }
+
+static bool starts_with_any(const char *name, const char *const *prefixes)
+{
+	for (; *prefixes; prefixes++) {
+		if (!strncmp(name, *prefixes, strlen(*prefixes)))
+			return true;
+	}
+	return false;
+}
+
+/* As in "sched:sched_switch": a lower-case word where a count or perf's letters would be. */
+static bool is_tracepoint(const char *rest)
+{
+	size_t length = rest ? strspn(rest, "abcdefghijklmnopqrstuvwxyz0123456789_*") : 0;
+
+	return length && !isdigit((unsigned char)*rest) && length > strspn(rest, "ukhp");
+}
+
+bool oprof_explain_perf_event(const char *name, const char *rest, struct oprof_why *why)
+{
+	static const char *const caches[] = { "L1-", "LLC-", "dTLB-", "iTLB-", NULL };
+	static const char *const faults[] = { "minor-faults", "major-faults", NULL };
+
+	if (is_tracepoint(rest) && !strcmp(name, "sched"))
+		oprof_why_set(why,
+			      "tracepoints are not events here: use context-switches for where tasks switch, or off-cpu for how long they wait");
+	else if (is_tracepoint(rest))
+		oprof_why_set(why,
+			      "there is no event %s, and tracepoints are not events here: use perf or ftrace for those",
+			      name);
+	else if (strchr(name, '/'))
+		oprof_why_set(why,
+			      "PMU/terms/ is perf's form: write the event's name, or its raw code as in r003c");
+	else if (*name == '{')
+		oprof_why_set(why, "events are always counted together: leave out the braces");
+	else if (starts_with_any(name, caches))
+		oprof_why_set(why,
+			      "%s is perf's name: use cache-misses, or this CPU's own event from 'oprof list'",
+			      name);
+	else if (starts_with_any(name, faults))
+		oprof_why_set(why, "%s are not counted apart: use page-faults", name);
+	else
+		return false;
+	return true;
+}
