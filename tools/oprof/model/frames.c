@@ -20,6 +20,7 @@ static u32 inlined_function(struct model *model, u32 place, const char *name)
 	hash_add(&cache->inlined_index, hash, cache->nr_inlined);
 	*array_push(cache->inlined, cache->nr_inlined) = (struct function){
 		.name = label, .linkage_name = name, .image = image, .place = place,
+		.is_inlined = true,
 	};
 	return FUNCTION_INLINED | (cache->nr_inlined - 1);
 }

@@ -5,6 +5,7 @@
 
 #include "model/select.h"
 #include "model/table.h"
+#include "symbols/outline.h"
 #include "util/alloc.h"
 #include "util/error.h"
 #include "util/options.h"
@@ -110,6 +111,24 @@ static bool holds_name(const char *text, const char *name, bool is_jit)
 	return false;
 }
 
+/* As "std::sort", or as a terminal showed it: "std::sort<..>(..)". */
+static bool outlines(const char *name, const char *shown)
+{
+	size_t length = strcspn(name, "<(");
+	char *stems[2];
+	bool same;
+
+	if ((name[length] && !strstr(name, ELISION)) || !strpbrk(shown, "<(") ||
+	    !memmem(shown, strlen(shown), name, length))
+		return false;
+	stems[0] = name_stem(name);
+	stems[1] = name_stem(shown);
+	same = !strcmp(stems[0], stems[1]);
+	free(stems[0]);
+	free(stems[1]);
+	return same;
+}
+
 bool function_is_called(const struct function *function, const char *name)
 {
 	const char *shown = function->name, *raw = function->linkage_name ?: shown;
@@ -119,7 +138,9 @@ bool function_is_called(const struct function *function, const char *name)
 	for (const char *dot = shown; function->is_program && (dot = strchr(dot, '.'));)
 		if (!strcmp(++dot, name))
 			return true;
-	return holds_name(function->is_jit ? raw : shown, name, function->is_jit);
+	if (holds_name(function->is_jit ? raw : shown, name, function->is_jit))
+		return true;
+	return outlines(name, shown) || (function->is_inlined && outlines(name, raw));
 }
 
 bool function_matches(const char *pattern, const struct function *function)

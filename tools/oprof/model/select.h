@@ -66,7 +66,7 @@ int find_event(const struct profile *profile, const char *name, u32 *event);
 bool name_matches(const char *pattern, const char *name);
 /* By its path or the last part of that; the kernel and modules also without brackets. */
 bool image_matches(const char *pattern, const struct profile_image *image);
-/* As shown, as the linker knows it, or without its return type, parameters or module. */
+/* As shown, as the linker knows it, or without its return type, arguments or module. */
 bool function_is_called(const struct function *function, const char *name);
 /* That, or by a wildcard. */
 bool function_matches(const char *pattern, const struct function *function);

@@ -20,6 +20,7 @@
  * @place: the first place that was found in it
  * @is_jit: its name is from a JIT
  * @is_program: it is in a runtime's language, and not a part of the runtime
+ * @is_inlined: it is known only from the places where it was inlined
  */
 struct function {
 	char *name;
@@ -28,6 +29,7 @@ struct function {
 	u32 place;
 	bool is_jit;
 	bool is_program;
+	bool is_inlined;
 
 	/* private: these tell it from the image's other functions */
 	u64 key;

@@ -2,12 +2,12 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "symbols/outline.h"
 #include "util/alloc.h"
 #include "util/escape.h"
 #include "views/grid.h"
 
 #define GAP		2
-#define CUT_MARK	".."
 #define NAME_WIDTH_MIN	6
 /* One long name should not push every other row aside. */
 #define PADDING_MAX	40
@@ -27,7 +27,7 @@ static void add_cell(struct grid *grid, enum colour colour, char *text)
 	size_t width = text_width(text);
 
 	column->width = max(column->width, width);
-	*array_push(grid->cells, grid->nr_cells) = (struct grid_cell){ text, width, colour };
+	*array_push(grid->cells, grid->nr_cells) = (struct grid_cell){ text, width, colour, 0 };
 }
 
 void grid_number(struct grid *grid, enum colour colour, const char *format, ...)
@@ -52,7 +52,14 @@ void grid_name(struct grid *grid, enum colour colour, const char *prefix, const 
 	char *text = escape(*name ? name : "\"\"", is_last || grid->terminal->width ? "" : " ");
 
 	add_cell(grid, colour, *prefix ? xasprintf("%s%s", prefix, text) : xstrdup(text));
+	grid->cells[grid->nr_cells - 1].prefix_length = strlen(prefix);
 	free(text);
+}
+
+/* 0 if there is none. */
+static size_t width_limit(const struct grid *grid)
+{
+	return grid->terminal->full_names ? 0 : grid->terminal->width;
 }
 
 /* The last column says most, so it counts as a third as wide as it is. */
@@ -75,7 +82,7 @@ static struct grid_column *widest_name(struct grid *grid)
 
 static void fit_columns(struct grid *grid)
 {
-	size_t limit = grid->terminal->width, used = 0;
+	size_t limit = width_limit(grid), used = 0;
 	struct grid_column *widest;
 
 	for (u32 i = 0; i < grid->nr_columns; i++) {
@@ -95,25 +102,44 @@ static void pad(size_t count, FILE *out)
 		putc_unlocked(' ', out);
 }
 
+/* A deep tree's lines may take only half of the room from a name. To be freed. */
+static char *shorten_cell(const struct grid_cell *cell, size_t room)
+{
+	const char *name = cell->text + cell->prefix_length;
+	size_t kept = cell->prefix_length <= max_t(size_t, room / 2, NAME_WIDTH_MIN) ?
+		      cell->prefix_length : room / 2;
+	char *shorter = name_shorten(name, room - min(room, kept));
+	char *text = xasprintf("%.*s%s", (int)kept, name - kept, shorter);
+
+	if (kept < cell->prefix_length)
+		memcpy(text, ELISION, min(kept, sizeof(ELISION) - 1));
+	free(shorter);
+	return text;
+}
+
 static void print_cell(const struct grid *grid, u32 position, const struct grid_cell *cell,
 		       FILE *out)
 {
 	const struct grid_column *column = &grid->columns[position];
-	size_t width = cell->width, length = strlen(cell->text);
-	bool cut = grid->terminal->width && width > column->width && width > strlen(CUT_MARK);
+	bool is_long = width_limit(grid) && cell->width > column->width;
+	char *shorter = is_long ? shorten_cell(cell, column->width) : NULL;
+	const char *text = shorter ?: cell->text;
+	size_t width = shorter ? text_width(shorter) : cell->width, length = strlen(text);
+	bool cut = is_long && width > column->width && width > strlen(ELISION);
 	size_t padding;
 
 	if (cut) {
-		width = max(column->width, strlen(CUT_MARK)) - strlen(CUT_MARK);
-		length = text_fit(cell->text, &width);
-		width += strlen(CUT_MARK);
+		width = max(column->width, strlen(ELISION)) - strlen(ELISION);
+		length = text_fit(text, &width);
+		width += strlen(ELISION);
 	}
 	padding = column->width > width ? column->width - width : 0;
 
 	pad((position ? GAP : GAP - 1) + (column->is_number ? padding : 0), out);
-	terminal_write(grid->terminal, cell->colour, cell->text, length, out);
+	terminal_write(grid->terminal, cell->colour, text, length, out);
+	free(shorter);
 	if (cut)
-		fputs(CUT_MARK, out);
+		fputs(ELISION, out);
 	if (position == grid->nr_columns - 1)
 		fputc('\n', out);
 	else if (!column->is_number)
@@ -127,7 +153,7 @@ void grid_print(struct grid *grid, FILE *out)
 	for (u32 i = 0; i < grid->nr_columns; i++) {
 		char *title = grid->columns[i].title;
 
-		print_cell(grid, i, &(struct grid_cell){ title, text_width(title), BOLD }, out);
+		print_cell(grid, i, &(struct grid_cell){ title, text_width(title), BOLD, 0 }, out);
 	}
 	for (size_t row = 0; row < grid->nr_cells && !ferror(out); row += grid->nr_columns) {
 		fputc(' ', out);

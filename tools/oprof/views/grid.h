@@ -9,6 +9,7 @@ struct grid_cell {
 	char *text;
 	size_t width;
 	enum colour colour;
+	u32 prefix_length;
 };
 
 struct grid_column {
@@ -30,12 +31,12 @@ __printf(3, 4) void grid_number(struct grid *grid, enum colour colour, const cha
 /* A percentage, coloured by how hot it is. */
 void grid_share(struct grid *grid, double share);
 /*
- * Any bytes, after @prefix. For a program to split rows at their spaces, a pipe gets
+ * Any bytes, after the ASCII @prefix. For a program to split rows at their spaces, a pipe gets
  * none in any name but the last, and no empty name.
  */
 void grid_name(struct grid *grid, enum colour colour, const char *prefix, const char *name);
 
-/* The titles are a "#" line. Names are cut as far as the terminal's width needs. */
+/* The titles are a "#" line. Names are shortened as far as the terminal's width needs. */
 void grid_print(struct grid *grid, FILE *out);
 void grid_free(struct grid *grid);
 

@@ -28,7 +28,7 @@ static const char help[] =
 	"  -t, --threshold PCT    leave out rows below this share\n"
 	"  -n, --limit N          show only the first N rows\n"
 	"      --json             for programs\n"
-	TERMINAL_HELP
+	FULL_NAMES_HELP TERMINAL_HELP
 	"\n" SELECT_HELP
 	"\nExamples:\n"
 	"  oprof report\n"
@@ -60,6 +60,7 @@ static const struct option options[] = {
 	{ "threshold",	required_argument,	NULL, 't' },
 	{ "limit",	required_argument,	NULL, 'n' },
 	{ "json",	no_argument,		NULL, OPT_JSON },
+	FULL_NAMES_OPTION,
 	COLOUR_OPTION,
 	NO_PAGER_OPTION,
 	{}

@@ -24,6 +24,8 @@ bool terminal_option(struct terminal *terminal, int option)
 		terminal->colour_choice = option_choice("--color", optarg ?: "always", choices);
 	else if (option == TERMINAL_NO_PAGER)
 		terminal->no_pager = true;
+	else if (option == TERMINAL_FULL_NAMES)
+		terminal->full_names = true;
 	else
 		return false;
 	return true;
@@ -66,6 +68,7 @@ void terminal_open(struct terminal *terminal)
 		return;
 
 	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+	terminal->is_terminal = true;
 	terminal->width = size.ws_col;
 	if (terminal->colour_choice == COLOUR_AUTO)
 		terminal->colours = capable && !*no_colour;

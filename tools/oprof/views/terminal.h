@@ -13,22 +13,28 @@ enum colour { PLAIN, BOLD, FAINT, RED, GREEN, YELLOW, CYAN };
 struct terminal {
 	size_t width;		/* 0: lines may be of any length */
 	bool colours;
+	bool is_terminal;
+	bool full_names;	/* none is shortened to fit @width */
 
 	/* private */
 	unsigned int colour_choice;
 	bool no_pager;
 };
 
-enum { TERMINAL_COLOUR = 0x6100, TERMINAL_NO_PAGER };
+enum { TERMINAL_COLOUR = 0x6100, TERMINAL_NO_PAGER, TERMINAL_FULL_NAMES };
 
 #define COLOUR_OPTION	{ "color", optional_argument, NULL, TERMINAL_COLOUR }
 #define NO_PAGER_OPTION	{ "no-pager", no_argument, NULL, TERMINAL_NO_PAGER }
+#define FULL_NAMES_OPTION { "full-names", no_argument, NULL, TERMINAL_FULL_NAMES }
 
 #define TERMINAL_HELP								\
 	"      --color[=WHEN]     auto (the default), always or never\n"	\
 	"      --no-pager         do not send a terminal's output through $PAGER\n"
 
-/* Returns false unless @option is one of those two. */
+#define FULL_NAMES_HELP \
+	"      --full-names       do not shorten names to fit a terminal\n"
+
+/* Returns false unless @option is one of those. */
 bool terminal_option(struct terminal *terminal, int option);
 /* Call this before the first output. Any pager is waited for when the program exits. */
 void terminal_open(struct terminal *terminal);
