@@ -22,6 +22,8 @@ static const char help[] =
 	"the hottest one is shown.\n\n"
 	"  -s, --source           only the source\n"
 	"  -a, --assembly         only the instructions\n"
+	OWN_LINES_HELP
+	"      --library-lines    never do so, even if the library's source is missing\n"
 	"      --image NAME       only functions of this image\n"
 	"  -d, --search-dirs DIRS look for sources in these folders, separated by commas\n"
 	"      --objdump PROGRAM  disassemble with this\n"
@@ -35,7 +37,8 @@ static const char help[] =
 struct request {
 	const char *function;
 	const char *image;
-	bool source, assembly;
+	bool source, assembly, library_lines;
+	struct own_code own;
 	struct source_paths sources;
 	struct objdump_options objdump;
 	struct terminal terminal;
@@ -111,13 +114,37 @@ static void print_file(const struct listing *listing, const struct subject *subj
 	}
 }
 
-static int print_source(const struct tally *tally, const struct subject *subject,
+/* A line whose text is missing tells nobody anything, so its caller's is taken unasked. */
+static void charge_own_lines(const struct listing *listing, struct subject *subject,
+			     const struct request *request)
+{
+	struct source_frame frames[SOURCE_DEPTH_MAX];
+	u64 moved = 0;
+
+	for (struct spot *spot = subject->spots; spot < subject->spots + subject->nr_spots; spot++) {
+		unsigned int depth = symbolizer_source(&listing->tally->model->symbolizer, spot->place, frames);
+		unsigned int level = own_level(&request->own, frames, depth, 0);
+
+		if (!level || (!request->own.is_wanted && spot->file && listing_can_read(listing, spot->file)))
+			continue;
+		spot->file = frames[level].file;
+		spot->line = frames[level].line;
+		moved += spot->counts->samples;
+	}
+	if (moved)
+		printf("# %llu samples of inlined library code are on the lines that call it; see --library-lines\n",
+		       moved);
+}
+
+static int print_source(const struct tally *tally, struct subject *subject,
 			const struct request *request)
 {
 	struct listing listing = { .tally = tally, .paths = request->sources };
 	struct source_file **files;
 	int error = 0;
 
+	if (!request->library_lines)
+		charge_own_lines(&listing, subject, request);
 	listing_add(&listing, subject);
 	files = listing_sorted(&listing);
 	if (!*files && !request->assembly)
@@ -202,6 +229,20 @@ static const char *why_not_located(const struct tally *tally, const struct subje
 	return "its samples have no known place in a file";
 }
 
+static void refuse_request(const struct tally *tally, const struct request *request)
+{
+	const struct function *host = request->function && !request->image ?
+				      find_inliner(tally->model, request->function) : NULL;
+
+	if (host)
+		pr_err("%s was inlined: annotate a function that has it, such as '%s'",
+		       request->function, host->name);
+	else
+		pr_err("there are no samples in %s%s%s; 'oprof report' lists the functions",
+		       request->function ?: "any function", request->image ? " of " : "",
+		       request->image ?: "");
+}
+
 /* Namesakes are all taken; without a name, the hottest function whose code can be found. */
 static u32 choose(struct tally *tally, const struct request *request, struct subject **chosen)
 {
@@ -220,9 +261,7 @@ static u32 choose(struct tally *tally, const struct request *request, struct sub
 		nr_requested++;
 	}
 	if (!nr_requested)
-		pr_err("there are no samples in %s%s%s; 'oprof report' lists the functions",
-		       request->function ?: "any function", request->image ? " of " : "",
-		       request->image ?: "");
+		refuse_request(tally, request);
 	return nr_chosen;
 }
 
@@ -255,13 +294,15 @@ static int annotate(struct tally *tally, const struct request *request)
 static void parse_request(int argc, char **argv, struct request *request,
 			  struct model_options *common)
 {
-	enum { IMAGE = 0x100, OBJDUMP };
+	enum { IMAGE = 0x100, OBJDUMP, LIBRARY_LINES };
 	static const struct option options[] = {
 		{ "source",	 no_argument,	    NULL, 's' },
 		{ "assembly",	 no_argument,	    NULL, 'a' },
 		{ "search-dirs", required_argument, NULL, 'd' },
 		{ "image",	 required_argument, NULL, IMAGE },
 		{ "objdump",	 required_argument, NULL, OBJDUMP },
+		{ "library-lines", no_argument,	    NULL, LIBRARY_LINES },
+		OWN_LINES_OPTION,
 		{ "no-pager",	 no_argument,	    NULL, TERMINAL_NO_PAGER },
 		{}
 	};
@@ -274,6 +315,10 @@ static void parse_request(int argc, char **argv, struct request *request,
 			request->assembly = true;
 		else if (option == 'd')
 			request->sources.search = optarg;
+		else if (option == OWN_LINES)
+			request->own = (struct own_code){ true, optarg };
+		else if (option == LIBRARY_LINES)
+			request->library_lines = true;
 		else if (option == IMAGE)
 			request->image = optarg;
 		else if (option == OBJDUMP)
@@ -283,6 +328,8 @@ static void parse_request(int argc, char **argv, struct request *request,
 	}
 	if (argc - optind > 1)
 		usage_error("annotate takes one function; quote a name that has spaces");
+	if (request->own.is_wanted && request->library_lines)
+		usage_error("--own-lines and --library-lines are opposites: give one of them");
 	request->function = argv[optind];
 	request->sources.sysroot = common->paths.sysroot;
 	if (!request->source && !request->assembly)

@@ -10,7 +10,6 @@
 #include "util/escape.h"
 #include "util/file.h"
 
-#define SOURCE_SIZE_MAX	(64 << 20)
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 #define TAB_WIDTH	8
 
@@ -139,58 +138,53 @@ static void split_lines(struct source_file *file, size_t size)
 	}
 }
 
-/* Frees @path. */
-static void try_path(struct source_file *file, char *path)
+static void read_source(struct source_file *file, const char *path)
 {
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct stat status;
 	size_t size;
-	int fd = -1;
 
-	if (!file->text && !stat(path, &status) && S_ISREG(status.st_mode))
-		fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd >= 0) {
-		free(file->path);
-		file->path = realpath(path, NULL);
-		file->text = file->path ? read_fd(fd, SOURCE_SIZE_MAX, &size) : NULL;
-		if (!file->text)
-			pr_warn_limited("cannot read %s: %m", path);
-		else
-			split_lines(file, size);
-		if (file->text && file->built && status.st_mtime > file->built)
-			pr_warn_limited("%s is newer than the program, so its lines may have moved",
-					path);
+	file->path = fd >= 0 && !fstat(fd, &status) ? realpath(path, NULL) : NULL;
+	file->text = file->path ? read_fd(fd, SOURCE_SIZE_MAX, &size) : NULL;
+	if (!file->text)
+		pr_warn_limited("cannot read %s: %m", path);
+	else
+		split_lines(file, size);
+	if (file->text && file->built && status.st_mtime > file->built)
+		pr_warn_limited("%s is newer than the program, so its lines may have moved", path);
+	if (fd >= 0)
 		close(fd);
-	}
-	free(path);
 }
 
-/* The longest tail of the path that is found wins. */
-static void search_folders(struct source_file *file, const char *folders)
+static char *find_source(const struct listing *listing, const char *name)
 {
-	for (const char *tail = file->name; tail && *tail; tail = strchr(tail + 1, '/')) {
-		for (const char *next = folders; *next; next += *next == ',') {
-			int length = (int)strcspn(next, ",");
+	return source_file_find(&listing->tally->model->profile, &listing->paths, name);
+}
 
-			try_path(file, xasprintf("%.*s/%s", length, next, tail + (*tail == '/')));
-			next += length;
-		}
-	}
+bool listing_can_read(const struct listing *listing, const char *name)
+{
+	char *path = find_source(listing, name);
+	bool found = path;
+
+	free(path);
+	return found;
 }
 
 bool listing_read(const struct listing *listing, struct source_file *file)
 {
+	char *path;
+
 	if (file->was_read)
 		return file->text;
 	file->was_read = true;
 
-	if (listing->paths.search)
-		search_folders(file, listing->paths.search);
-	if (listing->paths.sysroot)
-		try_path(file, xasprintf("%s/%s", listing->paths.sysroot, file->name));
-	try_path(file, xstrdup(file->name));
-	if (!file->text)
+	path = find_source(listing, file->name);
+	if (path)
+		read_source(file, path);
+	else
 		pr_warn_limited("%s was not found; --search-dirs names other folders for sources",
 				file->name);
+	free(path);
 	return file->text;
 }
 

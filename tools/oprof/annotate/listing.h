@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "annotate/tally.h"
+#include "symbols/source_file.h"
 
 struct sampled_line {
 	unsigned int number;
@@ -27,12 +28,6 @@ struct source_file {
 	u32 nr_lines;
 };
 
-/* Each may be NULL. */
-struct source_paths {
-	const char *sysroot;
-	const char *search;	/* folders, separated by commas, that may hold any tail of a path */
-};
-
 struct listing {
 	const struct tally *tally;
 	struct source_paths paths;
@@ -50,6 +45,8 @@ void listing_add(struct listing *listing, const struct subject *subject);
 struct source_file **listing_sorted(const struct listing *listing);
 void listing_free(struct listing *listing);
 
+/* Says nothing. */
+bool listing_can_read(const struct listing *listing, const char *name);
 /* Warns, once, if the file is missing or newer than its image. */
 bool listing_read(const struct listing *listing, struct source_file *file);
 /* The text of a line, counting from 1; "" if there is none. */

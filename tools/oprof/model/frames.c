@@ -29,21 +29,25 @@ static struct frame_run frames_at(struct model *model, u32 place)
 {
 	struct frame_cache *cache = &model->frames;
 	struct source_frame sources[SOURCE_DEPTH_MAX];
-	u32 depth;
+	u32 depth, known;
 
 	while (cache->nr_runs <= place)
 		array_push(cache->runs, cache->nr_runs);
 	if (cache->runs[place].count)
 		return cache->runs[place];
 
-	depth = symbolizer_source(&model->symbolizer, place, sources) ?: 1;
-	cache->runs[place] = (struct frame_run){ cache->nr_frames, depth };
+	known = symbolizer_source(&model->symbolizer, place, sources);
+	depth = known ?: 1;
+	cache->runs[place].first = cache->nr_frames;
 	for (u32 level = 0; level < depth; level++) {
 		u32 function = model->place_functions[place];
 
+		if (cache->own.is_wanted)
+			level = own_level(&cache->own, sources, known, level);
 		if (level < depth - 1)
 			function = inlined_function(model, place, sources[level].function ?: "[unknown]");
 		*array_push(cache->frames, cache->nr_frames) = (struct frame){ place, function, level };
+		cache->runs[place].count++;
 	}
 	return cache->runs[place];
 }
@@ -81,9 +85,12 @@ u32 model_unfold(struct model *model, const struct profile_stack *stack, u32 dep
 struct source_frame frame_source(struct model *model, const struct frame *frame)
 {
 	struct source_frame sources[SOURCE_DEPTH_MAX];
+	unsigned int depth = symbolizer_source(&model->symbolizer, frame->place, sources);
 
-	if (symbolizer_source(&model->symbolizer, frame->place, sources) <= frame->level)
+	if (depth <= frame->level)
 		return (struct source_frame){};
+	if (model->frames.own.is_wanted)
+		return sources[own_level(&model->frames.own, sources, depth, frame->level)];
 	return sources[frame->level];
 }
 

@@ -3,6 +3,7 @@
 #ifndef OPROF_MODEL_FRAMES_H
 #define OPROF_MODEL_FRAMES_H
 
+#include "symbols/own_code.h"
 #include "symbols/symbolizer.h"
 
 /* In a function's position: it is known only from the places where it was inlined. */
@@ -23,6 +24,7 @@ struct frame_run {
 
 struct frame_cache {
 	bool inlines;		/* to be set before the first model_unfold() */
+	struct own_code own;	/* likewise */
 
 	/* private */
 	struct frame_run *runs;	/* by place */
@@ -39,7 +41,7 @@ struct frame_cache {
 u32 model_unfold(struct model *model, const struct profile_stack *stack, u32 depth,
 		 const struct frame **frames);
 
-/* Its file is NULL if there is no line for @frame. */
+/* The line that @frame counts on. Its file is NULL if there is none. */
 struct source_frame frame_source(struct model *model, const struct frame *frame);
 
 void frame_cache_free(struct frame_cache *cache);

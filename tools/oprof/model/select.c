@@ -148,6 +148,44 @@ bool function_matches(const char *pattern, const struct function *function)
 	return function_is_called(function, pattern) || name_matches(pattern, function->name);
 }
 
+const struct function *find_inliner(struct model *model, const char *pattern)
+{
+	struct source_frame sources[SOURCE_DEPTH_MAX];
+
+	for (u32 place = 0; place < model->profile.nr_places; place++) {
+		unsigned int depth = symbolizer_source(&model->symbolizer, place, sources);
+
+		for (unsigned int i = 0; i + 1 < depth; i++)
+			if (sources[i].function &&
+			    function_matches(pattern, &(struct function){ .name = (char *)sources[i].function }))
+				return model_function(model, model->place_functions[place]);
+	}
+	return NULL;
+}
+
+int refuse_if_inlined(struct model *model, const char *pattern)
+{
+	const struct function *host = model->frames.inlines ? NULL : find_inliner(model, pattern);
+	char *outline;
+
+	if (!host)
+		return 0;
+	outline = name_outline(host->name, 0);
+	pr_err("'%s' was inlined, as into %s: add --inline to see it", pattern, outline);
+	free(outline);
+	return -1;
+}
+
+static int refuse_filters(const struct selection *selection, struct model *model)
+{
+	for (const struct filter *filter = selection->filters;
+	     filter < selection->filters + selection->nr_filters; filter++)
+		if ((filter->kind == FILTER_FUNCTION || filter->kind == FILTER_UNDER) &&
+		    refuse_if_inlined(model, filter->pattern))
+			return -1;
+	return pr_err("no sample passes the filters");
+}
+
 static bool reaches(struct model *model, const struct profile_stack *stack, bool anywhere,
 		    const char *pattern)
 {
@@ -222,7 +260,7 @@ int selection_apply(const struct selection *selection, struct model *model)
 			stack->samples = stack->weight = 0;
 		any |= !!stack->samples;
 	}
-	return any ? 0 : pr_err("no sample passes the filters");
+	return any ? 0 : refuse_filters(selection, model);
 }
 
 int find_event(const struct profile *profile, const char *name, u32 *event)

@@ -71,4 +71,9 @@ bool function_is_called(const struct function *function, const char *name);
 /* That, or by a wildcard. */
 bool function_matches(const char *pattern, const struct function *function);
 
+/* A sampled function that one of this name was inlined into; or NULL. */
+const struct function *find_inliner(struct model *model, const char *pattern);
+/* For a name that was not found: fails, and says so, if --inline would find it. */
+int refuse_if_inlined(struct model *model, const char *pattern);
+
 #endif

@@ -260,3 +260,23 @@ void note_symbol_advice(struct notes *notes, const struct table *table)
 			  image_short_name(&images[second]), count - 2);
 	free(shares);
 }
+
+void note_library_lines(struct notes *notes, const struct table *table)
+{
+	struct source_frame sources[SOURCE_DEPTH_MAX];
+	struct model *model = table->model;
+	const struct profile *profile = &model->profile;
+	u64 *weights = xcalloc(profile->nr_places + 1, sizeof(*weights)), moved = 0;
+
+	for (u32 i = 0; i < profile->nr_stacks; i++)
+		if (!table_column(table, &profile->stacks[i]))
+			weights[profile_frames(profile, &profile->stacks[i])[0]] += profile->stacks[i].weight;
+	for (u32 place = 0; place < profile->nr_places; place++)
+		if (weights[place] &&
+		    own_level(&model->frames.own, sources, symbolizer_source(&model->symbolizer, place, sources), 0))
+			moved += weights[place];
+	if (percent(moved, table->sums[0].weight) >= NOTABLE_PERCENT)
+		notes_add(notes, false, "Inlined library code has %.2f%%; --own-lines charges it to the lines that call it",
+			  percent(moved, table->sums[0].weight));
+	free(weights);
+}

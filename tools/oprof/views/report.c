@@ -23,6 +23,7 @@ static const char help[] =
 	"                         --call-graph is the same\n"
 	"      --callers NAME     only this function, with its callers\n"
 	"      --callees NAME     only this function, with its callees\n"
+	OWN_LINES_HELP
 	"      --ratio A/B        also event A divided by event B\n"
 	"  -s, --sort ORDER       self (the default), total, name or ratio\n"
 	"  -t, --threshold PCT    leave out rows below this share\n"
@@ -42,6 +43,7 @@ struct report {
 	struct selection selection;
 	struct terminal terminal;
 	struct ranking ranking;
+	struct own_code own;
 	const char *ratio;
 	bool json;
 };
@@ -60,6 +62,7 @@ static const struct option options[] = {
 	{ "threshold",	required_argument,	NULL, 't' },
 	{ "limit",	required_argument,	NULL, 'n' },
 	{ "json",	no_argument,		NULL, OPT_JSON },
+	OWN_LINES_OPTION,
 	FULL_NAMES_OPTION,
 	COLOUR_OPTION,
 	NO_PAGER_OPTION,
@@ -84,6 +87,9 @@ static void parse_option(struct report *report, int option)
 	case OPT_CALLERS:
 	case OPT_CALLEES:
 		ranking->sides[option == OPT_CALLERS ? CALLER : CALLEE] = optarg;
+		break;
+	case OWN_LINES:
+		report->own = (struct own_code){ true, optarg };
 		break;
 	case OPT_RATIO:
 		report->ratio = optarg;
@@ -231,6 +237,8 @@ static void print_report(struct report *report)
 		notes_add(&notes, false, "Rows left out: %u", ranking->nr_hidden);
 	if (ranking->table.keys & KEY_BIT(KEY_FUNCTION))
 		note_symbol_advice(&notes, &ranking->table);
+	if (ranking->table.keys & KEY_BIT(KEY_LINE) && !report->own.is_wanted)
+		note_library_lines(&notes, &ranking->table);
 	if (report->json)
 		ranking_print_json(ranking, &notes, stdout);
 	else
@@ -240,13 +248,20 @@ static void print_report(struct report *report)
 
 static int refuse_name(const struct table *table, const char *name)
 {
-	for (u32 i = 0; i < table->nr_rows; i++) {
+	char *pattern = xasprintf("*%s*", name);
+	int error = refuse_if_inlined(table->model, name);
+
+	for (u32 i = 0; !error && i < table->nr_rows; i++) {
 		const char *similar = row_label(table, &table->rows[i], KEY_FUNCTION);
 
 		if (strstr(similar, name))
-			return pr_err("no stack has a function called '%s'; '*%s*' would match '%s'",
-				      name, name, similar);
+			error = pr_err("no stack has a function called '%s'; '%s' would match '%s'",
+				       name, pattern, similar);
 	}
+	error = error ?: refuse_if_inlined(table->model, pattern);
+	free(pattern);
+	if (error)
+		return error;
 	return pr_err("no stack has a function called '%s'", name);
 }
 
@@ -258,6 +273,7 @@ static int run_report(struct report *report, struct model *model, const u32 *eve
 
 	ranking->events = events;
 	table->model = model;
+	model->frames.own = report->own;
 	table_use_events(table, events, nr_events);
 	if (keys_check(model, table->keys) || choose_ratio(ranking, report->ratio) ||
 	    selection_apply(&report->selection, model))
