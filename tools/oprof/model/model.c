@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "model/inputs.h"
 #include "model/model.h"
 #include "util/alloc.h"
 #include "util/error.h"
@@ -90,52 +91,6 @@ void model_resolve(struct model *model)
 	resolve_places(model);
 }
 
-/* What the events of a profile add up to. Copies of one run agree in this. */
-struct totals {
-	u64 samples, weight, events, time;
-};
-
-static struct totals totals_since(const struct profile *profile, struct totals before)
-{
-	struct totals totals = { -before.samples, -before.weight, -before.events, -before.time };
-
-	for (u32 i = 0; i < profile->nr_events; i++) {
-		totals.samples += profile->events[i].samples;
-		totals.weight += profile->events[i].weight;
-		totals.events += profile->events[i].events;
-		totals.time += profile->events[i].time_enabled;
-	}
-	return totals;
-}
-
-static int load_inputs(struct profile *profile, const char *const *inputs, u32 count)
-{
-	struct totals *parts = xcalloc(count, sizeof(*parts));
-	const u32 both_texts = INPUT_PROFILE | INPUT_STACKS;
-	bool warned = false;
-	int error = 0;
-
-	for (u32 i = 0; !error && i < count; i++) {
-		struct totals before = totals_since(profile, (struct totals){});
-		u32 same = 0;
-
-		error = profile_load(profile, inputs[i]);
-		parts[i] = totals_since(profile, before);
-		while (memcmp(&parts[same], &parts[i], sizeof(*parts)) != 0)
-			same++;
-		if (error || same == i || !parts[i].samples)
-			continue;
-		pr_warn_limited("%s and %s have the same totals: they seem to be of one run, which is counted twice",
-				inputs[same], inputs[i]);
-		warned = true;
-	}
-	/* Copies that were taken while it went on have different totals. */
-	if (!error && !warned && (profile->inputs & both_texts) == both_texts)
-		pr_warn("'profile' and 'stacks' show the same samples: if these are of one run, it is counted twice");
-	free(parts);
-	return error;
-}
-
 static bool starts_a_thread(const struct function *function)
 {
 	static const char *const names[] = {
@@ -191,13 +146,14 @@ int model_prepare(struct model *model, const struct model_options *options)
 
 int model_load(struct model *model, struct model_options *options)
 {
+	static const char *const usual[] = { PROFILE_DEFAULT_PATH };
 	int error;
 
 	model_init(model, options);
 	if (options->nr_inputs)
-		error = load_inputs(&model->profile, options->inputs, options->nr_inputs);
+		error = inputs_load(&model->profile, options->inputs, options->nr_inputs);
 	else
-		error = profile_load(&model->profile, PROFILE_DEFAULT_PATH);
+		error = inputs_load(&model->profile, usual, 1);
 	free(options->inputs);
 	options->inputs = NULL;
 	options->nr_inputs = 0;
