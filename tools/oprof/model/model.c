@@ -131,6 +131,7 @@ int model_prepare(struct model *model, const struct model_options *options)
 
 	if (time_range_apply(&options->time, profile, &model->time))
 		return -1;
+	model->cpu_time = cpu_time_of(profile);
 	if (!options->splits_wall)
 		waits_join_wall(profile);
 	if (!options->keeps_pools)

@@ -5,6 +5,7 @@
 
 #include <getopt.h>
 
+#include "model/cpu_time.h"
 #include "model/frames.h"
 #include "model/names.h"
 #include "model/runtime_frames.h"
@@ -23,6 +24,7 @@ struct model {
 	struct names labels;
 	enum runtime_frames runtime_frames;
 	struct time_kept time;
+	struct cpu_time cpu_time;
 	struct idle_pools idle_pools;
 	bool kernel_is_optional;	/* no warning if its files are absent */
 };

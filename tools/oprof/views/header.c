@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdarg.h>
 #include <string.h>
+#include <time.h>
 
 #include "model/mend.h"
 #include "model/table.h"
@@ -12,6 +13,8 @@
 
 #define LOST_PREFIX	"sample_lost_"
 #define WRAP_WIDTH_MIN	20
+/* Below this share of the run on a CPU, in percent, the waits are the story. */
+#define MOSTLY_WAITING	50
 
 void notes_add(struct notes *notes, bool is_warning, const char *format, ...)
 {
@@ -53,6 +56,17 @@ bool event_is_timer(const struct profile_event *event)
 	return event->source && !strcmp(event->source, "timer");
 }
 
+static void note_date(struct notes *notes, u64 start_time)
+{
+	time_t seconds = (time_t)(start_time / NSEC_PER_SEC);
+	struct tm local;
+	char text[64];
+
+	if (start_time && localtime_r(&seconds, &local) &&
+	    strftime(text, sizeof(text), "%F %T %z", &local))
+		notes_add(notes, false, "Date: %s", text);
+}
+
 void note_system(struct notes *notes, const struct profile *profile)
 {
 	const struct profile_system *system = &profile->system;
@@ -60,6 +74,7 @@ void note_system(struct notes *notes, const struct profile *profile)
 
 	if (system->command)
 		notes_add(notes, false, "Command: %s", system->command);
+	note_date(notes, system->start_time);
 	if (duration)
 		notes_add(notes, false, "Duration: %.2f s%s%s", (double)duration / NSEC_PER_SEC,
 			  system->scope ? ", of " : "", system->scope ?: "");
@@ -70,6 +85,27 @@ void note_system(struct notes *notes, const struct profile *profile)
 		notes_add(notes, false, "System: Linux %s%s%s%s%s", system->release,
 			  system->machine ? ", " : "", system->machine ?: "",
 			  system->cpu_type ? ", " : "", system->cpu_type ?: "");
+}
+
+void note_cpu_time(struct notes *notes, const struct model *model)
+{
+	const struct profile *profile = &model->profile;
+	u64 duration = model->time.duration ?: profile_duration(profile);
+	const struct cpu_time *busy = &model->cpu_time;
+	double share = percent(busy->ns, duration);
+	bool has_waits = false;
+
+	/* With idle CPUs among the samples, the line on those says it. */
+	if (!busy->is_known || !duration || !profile->system.scope ||
+	    model_has_flag(model, OPROF_SAMPLE_IDLE))
+		return;
+	for (u32 i = 0; i < profile->nr_images; i++)
+		has_waits |= image_is_wait(&profile->images[i]);
+	notes_add(notes, false, "On a CPU%s: %s%.2f s in %.2f s (%.0f%% of one)%s",
+		  busy->mode, busy->is_estimate ? "about " : "", (double)busy->ns / NSEC_PER_SEC,
+		  (double)duration / NSEC_PER_SEC, share,
+		  share < MOSTLY_WAITING && !has_waits && !*busy->mode ?
+		  "; 'oprof record --wall' shows the waiting too" : "");
 }
 
 static bool lists_cpus(const char *list)

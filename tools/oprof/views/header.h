@@ -25,6 +25,8 @@ void notes_free(struct notes *notes);
 
 /* What was recorded, where and for how long. */
 void note_system(struct notes *notes, const struct profile *profile);
+/* How much of the run the profiled tasks spent on a CPU. */
+void note_cpu_time(struct notes *notes, const struct model *model);
 void note_event(struct notes *notes, const struct profile *profile, u32 event);
 /* Samples that were lost, late, or kept with less detail. */
 void note_losses(struct notes *notes, struct model *model);

@@ -23,6 +23,7 @@ extern const char *const order_names[];
  * @ratio: see @has_ratio
  * @sides: for each side, the functions to show with their calls; or NULL. If either
  *	is set, no other rows are shown.
+ * @shows_amounts: show time or events beside shares
  * @rows: the result
  */
 struct ranking {
@@ -35,6 +36,7 @@ struct ranking {
 	bool has_ratio;
 	u32 ratio[2];
 	const char *sides[NR_SIDES];
+	bool shows_amounts;
 
 	const struct row **rows;
 	u32 nr_rows;

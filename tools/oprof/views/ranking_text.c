@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "views/amount.h"
 #include "views/grid.h"
 #include "views/ranking.h"
 
@@ -19,9 +20,13 @@ static void add_columns(struct grid *grid, const struct ranking *ranking)
 	for (u32 i = 0; i < table->nr_columns; i++) {
 		const char *title = table->totals ? "Self" : "Share";
 
+		if (table->nr_columns > 1)
+			title = ranking_event(ranking, i)->name;
+		grid_column(grid, table->totals ? "Total" : title, true);
+		if (ranking->shows_amounts)
+			grid_column(grid, amount_title(ranking_event(ranking, i)), true);
 		if (table->totals)
-			grid_column(grid, "Total", true);
-		grid_column(grid, table->nr_columns > 1 ? ranking_event(ranking, i)->name : title, true);
+			grid_column(grid, title, true);
 		grid_column(grid, table->model->profile.samples_estimated ? "~Samples" : "Samples", true);
 	}
 	if (ranking->has_ratio)
@@ -29,6 +34,14 @@ static void add_columns(struct grid *grid, const struct ranking *ranking)
 	for_each_label(key, table->keys) {
 		grid_column(grid, key_title(key), false);
 	}
+}
+
+static void add_amount(struct grid *grid, const struct ranking *ranking,
+		       const struct amount *amounts, u32 column)
+{
+	if (ranking->shows_amounts)
+		grid_number(grid, PLAIN, "%s",
+			    amount_text(ranking_event(ranking, column), (double)amounts[column].weight).text);
 }
 
 static void add_ratio(struct grid *grid, const struct ranking *ranking,
@@ -70,6 +83,7 @@ static void add_calls(struct grid *grid, const struct ranking *ranking, const st
 			continue;
 		for (u32 i = 0; i < table->nr_columns; i++) {
 			grid_number(grid, PLAIN, "%.2f%%", table_share(table, call->amounts, i));
+			add_amount(grid, ranking, call->amounts, i);
 			grid_number(grid, FAINT, "-");
 			grid_number(grid, PLAIN, "%llu", call->amounts[i].samples);
 		}
@@ -84,9 +98,12 @@ static void add_row(struct grid *grid, const struct ranking *ranking, const stru
 	const struct table *table = &ranking->table;
 
 	for (u32 i = 0; i < table->nr_columns; i++) {
+		const struct amount *first = table->totals ? row->total : row->self;
+
+		grid_share(grid, table_share(table, first, i));
+		add_amount(grid, ranking, first, i);
 		if (table->totals)
-			grid_share(grid, table_share(table, row->total, i));
-		grid_share(grid, table_share(table, row->self, i));
+			grid_share(grid, table_share(table, row->self, i));
 		grid_number(grid, PLAIN, "%llu", row->self[i].samples);
 	}
 	add_ratio(grid, ranking, row->self);

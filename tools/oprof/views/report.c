@@ -11,6 +11,10 @@
 #include "views/advice.h"
 #include "views/ranking.h"
 
+/* In cells: what an event's columns take with its time, and what names need. */
+#define EVENT_WIDTH	26
+#define NAMES_WIDTH_MIN	24
+
 static const char help[] =
 	"Usage: oprof report [OPTION]...\n"
 	"Show where a recording's samples fell, hottest first.\n\n"
@@ -23,6 +27,7 @@ static const char help[] =
 	"                         --call-graph is the same\n"
 	"      --callers NAME     only this function, with its callers\n"
 	"      --callees NAME     only this function, with its callees\n"
+	"  -a, --absolute         time or events beside shares, as on a terminal\n"
 	OWN_LINES_HELP
 	"      --ratio A/B        also event A divided by event B\n"
 	"  -s, --sort ORDER       self (the default), total, name or ratio\n"
@@ -57,6 +62,7 @@ static const struct option options[] = {
 	{ "call-graph",	no_argument,		NULL, 'g' },
 	{ "callers",	required_argument,	NULL, OPT_CALLERS },
 	{ "callees",	required_argument,	NULL, OPT_CALLEES },
+	{ "absolute",	no_argument,		NULL, 'a' },
 	{ "ratio",	required_argument,	NULL, OPT_RATIO },
 	{ "sort",	required_argument,	NULL, 's' },
 	{ "threshold",	required_argument,	NULL, 't' },
@@ -87,6 +93,9 @@ static void parse_option(struct report *report, int option)
 	case OPT_CALLERS:
 	case OPT_CALLEES:
 		ranking->sides[option == OPT_CALLERS ? CALLER : CALLEE] = optarg;
+		break;
+	case 'a':
+		ranking->shows_amounts = true;
 		break;
 	case OWN_LINES:
 		report->own = (struct own_code){ true, optarg };
@@ -202,6 +211,7 @@ static void note_header(struct notes *notes, const struct report *report)
 	const struct profile *profile = &table->model->profile;
 
 	note_system(notes, profile);
+	note_cpu_time(notes, table->model);
 	for (u32 i = 0; i < table->nr_columns; i++) {
 		note_event(notes, profile, ranking->events[i]);
 		if (report->selection.nr_filters)
@@ -220,14 +230,21 @@ static void note_header(struct notes *notes, const struct report *report)
 			  mend_text(profile, MEND_RAISE_RATE));
 }
 
+static bool has_room_for_amounts(const struct terminal *terminal, u32 nr_events)
+{
+	return terminal->is_terminal &&
+	       (!terminal->width || terminal->width >= nr_events * EVENT_WIDTH + NAMES_WIDTH_MIN);
+}
+
 static void print_report(struct report *report)
 {
-	const struct ranking *ranking = &report->ranking;
+	struct ranking *ranking = &report->ranking;
 	struct notes notes = {};
 
 	note_header(&notes, report);
 	if (!report->json) {
 		terminal_open(&report->terminal);
+		ranking->shows_amounts |= has_room_for_amounts(&report->terminal, ranking->table.nr_columns);
 		notes_print(&notes, &report->terminal, stdout);
 		notes_free(&notes);
 		ranking_print(ranking, &report->terminal, stdout);
