@@ -6,6 +6,9 @@
 #include "util/options.h"
 #include "views/ranking.h"
 
+/* Unless a threshold is given, a branch needs this much of its tree. */
+#define BRANCH_PART_MIN 0.01
+
 const char *const order_names[] = { "self", "total", "name", "ratio", NULL };
 
 double option_percent(const char *name, const char *text)
@@ -76,10 +79,33 @@ static int in_order(const void *left, const void *right, void *data)
 	return order ?: row_compare_labels(&ranking->table, a, b);
 }
 
+static void choose_nodes(struct ranking *ranking)
+{
+	enum side side = ranking->sides[CALLER] ? CALLER : CALLEE;
+	struct call_tree *tree = &ranking->tree;
+
+	call_tree_init(tree, &ranking->table, side, ranking->sides[side]);
+	if (ranking->threshold < 0) {
+		ranking->threshold = 0;
+		for (u32 i = 0; i < ranking->table.nr_columns; i++)
+			ranking->threshold = max(ranking->threshold, BRANCH_PART_MIN *
+						 table_share(tree->table, call_tree_total(tree, CALL_TREE_TOP), i));
+	}
+	call_tree_link(tree, ranking->threshold);
+	for (u32 node = call_tree_next(tree, CALL_TREE_TOP); node != CALL_TREE_TOP; node = call_tree_next(tree, node))
+		if (!ranking->limit || ranking->nr_rows < ranking->limit)
+			*array_push(ranking->nodes, ranking->nr_rows) = node;
+	ranking->nr_hidden = tree->nr_nodes - 1 - ranking->nr_rows;
+}
+
 void ranking_sort(struct ranking *ranking)
 {
 	struct table *table = &ranking->table;
 
+	if (ranking->is_tree) {
+		choose_nodes(ranking);
+		return;
+	}
 	if (shows_calls(ranking))
 		calls_init(&ranking->calls, table);
 
@@ -105,6 +131,8 @@ void ranking_sort(struct ranking *ranking)
 void ranking_free(struct ranking *ranking)
 {
 	calls_free(&ranking->calls);
+	call_tree_free(&ranking->tree);
 	table_free(&ranking->table);
+	free(ranking->nodes);
 	free(ranking->rows);
 }

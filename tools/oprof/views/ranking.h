@@ -3,7 +3,7 @@
 #ifndef OPROF_VIEWS_RANKING_H
 #define OPROF_VIEWS_RANKING_H
 
-#include "model/calls.h"
+#include "model/call_tree.h"
 #include "views/header.h"
 
 enum order { ORDER_SELF, ORDER_TOTAL, ORDER_NAME, ORDER_RATIO };
@@ -23,8 +23,11 @@ extern const char *const order_names[];
  * @ratio: see @has_ratio
  * @sides: for each side, the functions to show with their calls; or NULL. If either
  *	is set, no other rows are shown.
+ * @is_tree: show whole chains of calls, on the one side that is set. A negative
+ *	@threshold then becomes a part of the tree's own share.
  * @shows_amounts: show time or events beside shares
  * @rows: the result
+ * @nodes: for a tree, the result instead: positions in @tree
  */
 struct ranking {
 	struct table table;
@@ -36,12 +39,15 @@ struct ranking {
 	bool has_ratio;
 	u32 ratio[2];
 	const char *sides[NR_SIDES];
+	bool is_tree;
 	bool shows_amounts;
 
 	const struct row **rows;
+	u32 *nodes;
 	u32 nr_rows;
 	u32 nr_hidden;		/* by @threshold and @limit */
 	struct calls calls;
+	struct call_tree tree;
 };
 
 void ranking_sort(struct ranking *ranking);
@@ -55,6 +61,11 @@ double ranking_ratio(const struct ranking *ranking, const struct amount *amounts
 static inline const struct profile_event *ranking_event(const struct ranking *ranking, u32 column)
 {
 	return &ranking->table.model->profile.events[ranking->events[column]];
+}
+
+static inline const struct row *ranking_node_row(const struct ranking *ranking, u32 node)
+{
+	return &ranking->table.rows[ranking->tree.nodes[node].row];
 }
 
 void ranking_print(const struct ranking *ranking, const struct terminal *terminal, FILE *out);

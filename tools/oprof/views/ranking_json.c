@@ -96,6 +96,25 @@ static void print_calls(const struct ranking *ranking, const struct row *row, en
 	fputc(']', out);
 }
 
+static void print_ratio(const struct ranking *ranking, const struct amount *amounts, FILE *out)
+{
+	if (ranking->has_ratio && ranking_ratio(ranking, amounts) < 0)
+		fputs(", \"ratio\": null", out);
+	else if (ranking->has_ratio)
+		fprintf(out, ", \"ratio\": %g", ranking_ratio(ranking, amounts));
+}
+
+static void print_node(const struct ranking *ranking, u32 node, FILE *out)
+{
+	const struct call_tree *tree = &ranking->tree;
+
+	print_labels(tree->table, ranking_node_row(ranking, node), out);
+	print_amounts(tree->table, "self", call_tree_self(tree, node), out);
+	print_amounts(tree->table, "total", call_tree_total(tree, node), out);
+	print_ratio(ranking, call_tree_total(tree, node), out);
+	fprintf(out, ", \"depth\": %u}", tree->nodes[node].depth - 1);
+}
+
 static void print_row(const struct ranking *ranking, const struct row *row, FILE *out)
 {
 	const struct table *table = &ranking->table;
@@ -104,10 +123,7 @@ static void print_row(const struct ranking *ranking, const struct row *row, FILE
 	print_amounts(table, "self", row->self, out);
 	if (table->totals)
 		print_amounts(table, "total", row->total, out);
-	if (ranking->has_ratio && ranking_ratio(ranking, row->self) < 0)
-		fputs(", \"ratio\": null", out);
-	else if (ranking->has_ratio)
-		fprintf(out, ", \"ratio\": %g", ranking_ratio(ranking, row->self));
+	print_ratio(ranking, row->self, out);
 	for (enum side side = 0; side < NR_SIDES; side++)
 		if (ranking_shows_side(ranking, row, side))
 			print_calls(ranking, row, side, out);
@@ -126,7 +142,10 @@ void ranking_print_json(const struct ranking *ranking, const struct notes *notes
 	fputs(",\n \"rows\": [", out);
 	for (u32 i = 0; i < ranking->nr_rows; i++) {
 		fputs(i ? ",\n  " : "\n  ", out);
-		print_row(ranking, ranking->rows[i], out);
+		if (ranking->is_tree)
+			print_node(ranking, ranking->nodes[i], out);
+		else
+			print_row(ranking, ranking->rows[i], out);
 	}
 	fputs("]}\n", out);
 }

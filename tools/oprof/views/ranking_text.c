@@ -1,7 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "util/alloc.h"
 #include "views/amount.h"
 #include "views/grid.h"
 #include "views/ranking.h"
+
+#define BRANCH		"|- "
+#define LAST_BRANCH	"`- "
+#define TRUNK		"|  "
+#define NO_TRUNK	"   "
+#define INDENT		(sizeof(BRANCH) - 1)
 
 const char *key_title(enum key key)
 {
@@ -27,7 +36,9 @@ static void add_columns(struct grid *grid, const struct ranking *ranking)
 			grid_column(grid, amount_title(ranking_event(ranking, i)), true);
 		if (table->totals)
 			grid_column(grid, title, true);
-		grid_column(grid, table->model->profile.samples_estimated ? "~Samples" : "Samples", true);
+		if (!ranking->is_tree)
+			grid_column(grid, table->model->profile.samples_estimated ? "~Samples" : "Samples",
+				    true);
 	}
 	if (ranking->has_ratio)
 		grid_column(grid, "Ratio", true);
@@ -114,13 +125,66 @@ static void add_row(struct grid *grid, const struct ranking *ranking, const stru
 			add_calls(grid, ranking, row, side);
 }
 
+/* An only child stands straight below its parent, or long chains would leave the screen. */
+static bool starts_branch(const struct call_tree *tree, u32 position)
+{
+	const struct call_tree_node *node = &tree->nodes[position];
+
+	return node->depth == 2 ||
+	       (node->depth > 2 && (node->next_sibling || tree->nodes[node->parent].first_child != position));
+}
+
+/* The lines to the left of a node's name. To be freed. */
+static char *draw_branches(const struct call_tree *tree, u32 position)
+{
+	size_t size = tree->nodes[position].depth * INDENT, start = size;
+	char *text = xcalloc(size + 1, 1);
+
+	for (u32 at = position; at != CALL_TREE_TOP; at = tree->nodes[at].parent) {
+		bool is_last = !tree->nodes[at].next_sibling;
+
+		if (!starts_branch(tree, at))
+			continue;
+		start -= INDENT;
+		if (at == position)
+			memcpy(text + start, is_last ? LAST_BRANCH : BRANCH, INDENT);
+		else
+			memcpy(text + start, is_last ? NO_TRUNK : TRUNK, INDENT);
+	}
+	return memmove(text, text + start, size + 1 - start);
+}
+
+static void add_node(struct grid *grid, const struct ranking *ranking, u32 node)
+{
+	const struct amount *total = call_tree_total(&ranking->tree, node);
+	const struct amount *self = call_tree_self(&ranking->tree, node);
+	char *branches = draw_branches(&ranking->tree, node);
+	const struct table *table = &ranking->table;
+
+	for (u32 i = 0; i < table->nr_columns; i++) {
+		grid_share(grid, table_share(table, total, i));
+		add_amount(grid, ranking, total, i);
+		if (self[i].samples)
+			grid_share(grid, table_share(table, self, i));
+		else
+			grid_number(grid, FAINT, "-");
+	}
+	add_ratio(grid, ranking, total);
+	add_labels(grid, table, ranking_node_row(ranking, node), branches);
+	free(branches);
+}
+
 void ranking_print(const struct ranking *ranking, const struct terminal *terminal, FILE *out)
 {
 	struct grid grid = { .terminal = terminal };
 
 	add_columns(&grid, ranking);
-	for (u32 i = 0; i < ranking->nr_rows; i++)
-		add_row(&grid, ranking, ranking->rows[i]);
+	for (u32 i = 0; i < ranking->nr_rows; i++) {
+		if (ranking->is_tree)
+			add_node(&grid, ranking, ranking->nodes[i]);
+		else
+			add_row(&grid, ranking, ranking->rows[i]);
+	}
 	grid_print(&grid, out);
 	grid_free(&grid);
 }

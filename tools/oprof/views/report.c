@@ -27,6 +27,8 @@ static const char help[] =
 	"                         --call-graph is the same\n"
 	"      --callers NAME     only this function, with its callers\n"
 	"      --callees NAME     only this function, with its callees\n"
+	"      --tree             whole chains of calls, from the top; or up from the\n"
+	"                         function of --callers, or down from that of --callees\n"
 	"  -a, --absolute         time or events beside shares, as on a terminal\n"
 	OWN_LINES_HELP
 	"      --ratio A/B        also event A divided by event B\n"
@@ -39,7 +41,7 @@ static const char help[] =
 	"\nExamples:\n"
 	"  oprof report\n"
 	"  oprof report --by command,image --no-idle -t 1\n"
-	"  oprof report --callers malloc\n"
+	"  oprof report --tree --callers malloc\n"
 	"  oprof report --ratio cache-misses/instructions --by line\n"
 	"  oprof report -i board.txt --sysroot /srv/board\n";
 
@@ -50,10 +52,10 @@ struct report {
 	struct ranking ranking;
 	struct own_code own;
 	const char *ratio;
-	bool json;
+	bool json, has_order, has_threshold;
 };
 
-enum { OPT_CALLERS = 0x100, OPT_CALLEES, OPT_RATIO, OPT_JSON };
+enum { OPT_CALLERS = 0x100, OPT_CALLEES, OPT_TREE, OPT_RATIO, OPT_JSON };
 
 static const struct option options[] = {
 	{ "by",		required_argument,	NULL, 'b' },
@@ -62,6 +64,7 @@ static const struct option options[] = {
 	{ "call-graph",	no_argument,		NULL, 'g' },
 	{ "callers",	required_argument,	NULL, OPT_CALLERS },
 	{ "callees",	required_argument,	NULL, OPT_CALLEES },
+	{ "tree",	no_argument,		NULL, OPT_TREE },
 	{ "absolute",	no_argument,		NULL, 'a' },
 	{ "ratio",	required_argument,	NULL, OPT_RATIO },
 	{ "sort",	required_argument,	NULL, 's' },
@@ -94,6 +97,9 @@ static void parse_option(struct report *report, int option)
 	case OPT_CALLEES:
 		ranking->sides[option == OPT_CALLERS ? CALLER : CALLEE] = optarg;
 		break;
+	case OPT_TREE:
+		ranking->is_tree = true;
+		break;
 	case 'a':
 		ranking->shows_amounts = true;
 		break;
@@ -105,9 +111,11 @@ static void parse_option(struct report *report, int option)
 		break;
 	case 's':
 		ranking->order = option_choice("--sort", optarg, order_names);
+		report->has_order = true;
 		break;
 	case 't':
 		ranking->threshold = option_percent("--threshold", optarg);
+		report->has_threshold = true;
 		break;
 	case 'n':
 		ranking->limit = option_number("--limit", optarg, 1, UINT32_MAX);
@@ -120,17 +128,32 @@ static void parse_option(struct report *report, int option)
 	}
 }
 
+static void settle_tree(struct report *report)
+{
+	struct ranking *ranking = &report->ranking;
+	const char **sides = ranking->sides;
+
+	if (report->has_order && ranking->order != ORDER_TOTAL)
+		usage_error("a tree is always in order of totals: leave out --sort");
+	if (sides[CALLER] && sides[CALLEE] && strcmp(sides[CALLER], "*") != 0)
+		usage_error("a tree goes one way: give it only --callers or --callees");
+	if (sides[CALLEE] || !sides[CALLER]) {
+		sides[CALLEE] = sides[CALLEE] ?: "*";
+		sides[CALLER] = NULL;
+	}
+	if (!report->has_threshold)
+		ranking->threshold = -1;
+}
+
 static void parse_options(struct report *report, int argc, char **argv)
 {
 	struct ranking *ranking = &report->ranking;
-	bool sorted = false, calls;
+	bool calls;
 	int option;
 
 	while ((option = selection_option_next(argc, argv, options, help, &report->inputs,
-					       &report->selection)) != -1) {
+					       &report->selection)) != -1)
 		parse_option(report, option);
-		sorted |= option == 's';
-	}
 	if (optind < argc)
 		usage_error("report takes no operand such as '%s'; name a recording with -i",
 			    argv[optind]);
@@ -140,11 +163,13 @@ static void parse_options(struct report *report, int argc, char **argv)
 
 	if (!ranking->table.keys)
 		ranking->table.keys = keys_parse("--by", "function");
+	if (ranking->is_tree)
+		settle_tree(report);
 	calls = ranking->sides[CALLER] || ranking->sides[CALLEE];
 	if (calls && !(ranking->table.keys & KEY_BIT(KEY_FUNCTION)))
 		usage_error("callers and callees need --by function or line");
 	ranking->table.totals |= calls || ranking->order == ORDER_TOTAL;
-	if (ranking->table.totals && !sorted)
+	if (ranking->table.totals && !report->has_order)
 		ranking->order = ORDER_TOTAL;
 }
 
@@ -225,6 +250,9 @@ static void note_header(struct notes *notes, const struct report *report)
 			  ranking_event(ranking, ranking->ratio[0])->name,
 			  ranking_event(ranking, ranking->ratio[1])->name,
 			  ranking_ratio(ranking, table->sums));
+	if (ranking->is_tree)
+		notes_add(notes, false, "Below each function are its %s, down to %.2g%% (-t); an only one is not indented",
+			  ranking->sides[CALLER] ? "callers" : "callees", ranking->threshold);
 	if (!table->nr_rows)
 		notes_add(notes, true, "There are no samples: record for longer, or %s",
 			  mend_text(profile, MEND_RAISE_RATE));
