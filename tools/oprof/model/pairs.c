@@ -3,10 +3,8 @@
 #include <string.h>
 
 #include "model/pairs.h"
+#include "symbols/outline.h"
 #include "util/alloc.h"
-
-/* Chance alone goes beyond three standard errors in one row of 370. */
-#define NOISE_ERRORS 3
 
 static bool same_build(const struct profile_image *a, const struct profile_image *b)
 {
@@ -116,26 +114,27 @@ static u32 renamed_image(const struct table *table, const struct kinship *kin)
 	return hottest;
 }
 
-static void add_table(struct pairs *pairs, const struct table *table, enum age age,
-		      const struct kinship *kin, u32 renamed, const char *both_names)
+/* Returns a pair for each row, with only its labels; to be freed. */
+static struct pair *label_rows(struct pairs *pairs, const struct table *table,
+			       const struct kinship *kin, u32 renamed, const char *both_names)
 {
-	pairs->sums[age] = table->sums[0];
+	struct pair *wanted = xcalloc(table->nr_rows + 1, sizeof(*wanted));
+
 	for (u32 i = 0; i < table->nr_rows; i++) {
 		const struct row *row = &table->rows[i];
-		struct pair wanted = {};
 
 		for_each_label(key, table->keys) {
 			if (key == KEY_IMAGE && both_names && row->values[key] == renamed)
-				wanted.labels[key] = names_add(&pairs->names, both_names);
+				wanted[i].labels[key] = names_add(&pairs->names, both_names);
 			else
-				wanted.labels[key] = label_of(pairs, table, row, key, kin);
+				wanted[i].labels[key] = label_of(pairs, table, row, key, kin);
 		}
-		amount_add(&find_pair(pairs, &wanted)->amounts[age], row->self->samples,
-			   row->self->weight);
 	}
+	return wanted;
 }
 
-void pairs_init(struct pairs *pairs, const struct table tables[NR_AGES])
+static void label_tables(struct pairs *pairs, const struct table tables[NR_AGES],
+			 struct pair *wanted[NR_AGES])
 {
 	const struct profile *old = &tables[OLD].model->profile, *new = &tables[NEW].model->profile;
 	struct kinship *kin[NR_AGES] = { find_kin(old, new), find_kin(new, old) };
@@ -148,19 +147,149 @@ void pairs_init(struct pairs *pairs, const struct table tables[NR_AGES])
 		both_names = xasprintf("%s=>%s", image_label(&old->images[renamed[OLD]]),
 				       image_label(&new->images[renamed[NEW]]));
 
-	*pairs = (struct pairs){};
+	*pairs = (struct pairs){ .old_scale = 1 };
 	for (enum age age = OLD; age < NR_AGES; age++) {
-		add_table(pairs, &tables[age], age, kin[age], renamed[age], both_names);
+		pairs->sums[age] = tables[age].sums[0];
+		wanted[age] = label_rows(pairs, &tables[age], kin[age], renamed[age], both_names);
 		free(kin[age]);
 	}
 	free(both_names);
 }
 
+/* Functions that only one table has go by their outline, if the other has such a one too. */
+static void loosen_labels(struct pairs *pairs, const struct table tables[NR_AGES],
+			  struct pair *wanted[NR_AGES])
+{
+	const u32 count = pairs->names.count, both = 1U << OLD | 1U << NEW;
+	struct { u32 ages, outline, outline_ages; } *uses = xcalloc(2 * count + 1, sizeof(*uses));
+
+	for (enum age age = OLD; age < NR_AGES; age++)
+		for (u32 i = 0; i < tables[age].nr_rows; i++)
+			uses[wanted[age][i].labels[KEY_FUNCTION]].ages |= 1U << age;
+	for (u32 name = 0; name < count; name++) {
+		char *outline;
+
+		if (!uses[name].ages || uses[name].ages == both)
+			continue;
+		outline = name_outline(pairs->names.texts[name], 0);
+		uses[name].outline = names_add(&pairs->names, outline);
+		uses[uses[name].outline].outline_ages |= uses[name].ages;
+		free(outline);
+	}
+	for (enum age age = OLD; age < NR_AGES; age++) {
+		for (struct pair *pair = wanted[age]; pair < wanted[age] + tables[age].nr_rows; pair++) {
+			u32 *name = &pair->labels[KEY_FUNCTION];
+
+			pair->is_loose = uses[*name].ages != both &&
+					 uses[uses[*name].outline].outline_ages == both;
+			if (pair->is_loose)
+				*name = uses[*name].outline;
+		}
+	}
+	free(uses);
+}
+
+/* Returns the position of each row's pair, to be freed. Frees @wanted. */
+static u32 *add_table(struct pairs *pairs, const struct table *table, enum age age,
+		      struct pair *wanted)
+{
+	u32 *positions = xcalloc(table->nr_rows + 1, sizeof(*positions));
+
+	for (u32 i = 0; i < table->nr_rows; i++) {
+		struct pair *pair = find_pair(pairs, &wanted[i]);
+
+		amount_add(&pair->self[age], table->rows[i].self->samples, table->rows[i].self->weight);
+		positions[i] = pair - pairs->pairs;
+	}
+	free(wanted);
+	return positions;
+}
+
+void pairs_init(struct pairs *pairs, const struct table tables[NR_AGES])
+{
+	struct pair *wanted[NR_AGES];
+
+	label_tables(pairs, tables, wanted);
+	for (enum age age = OLD; age < NR_AGES; age++)
+		free(add_table(pairs, &tables[age], age, wanted[age]));
+	for (u32 i = 0; i < pairs->count; i++)
+		memcpy(pairs->pairs[i].amounts, pairs->pairs[i].self, sizeof(pairs->pairs[i].self));
+}
+
+static struct pair_call *find_call(struct pairs *pairs, u32 caller, u32 callee)
+{
+	u32 hash = hash_mix(hash_mix(0, caller), callee);
+
+	if (pairs->calls)
+		hash_for_each_match(&pairs->call_index, hash, i)
+			if (pairs->calls[i].caller == caller && pairs->calls[i].callee == callee)
+				return &pairs->calls[i];
+	hash_add(&pairs->call_index, hash, pairs->nr_calls);
+	*array_push(pairs->calls, pairs->nr_calls) =
+		(struct pair_call){ .caller = caller, .callee = callee };
+	return &pairs->calls[pairs->nr_calls - 1];
+}
+
+static void count_once(struct amount *sum, u64 *last_stack, const struct profile_stack *stack,
+		       u64 serial)
+{
+	if (*last_stack != serial)
+		amount_add(sum, stack->samples, stack->weight);
+	*last_stack = serial;
+}
+
+/* The rows' own totals will not do: several in one stack, as f and f.part.0, may be one pair. */
+static void add_totals(struct pairs *pairs, struct table *table, enum age age, const u32 *positions)
+{
+	const struct profile *profile = &table->model->profile;
+	u64 *last_stacks = xcalloc(pairs->count + 1, sizeof(*last_stacks));
+
+	for (u32 i = 0; i < profile->nr_stacks; i++) {
+		const struct profile_stack *stack = &profile->stacks[i];
+		u64 serial = (u64)(age + 1) << 32 | i;
+		const struct frame *frames;
+		u32 depth, callee = 0;
+
+		if (table_column(table, stack) == NO_COLUMN)
+			continue;
+		depth = model_unfold(table->model, stack, stack->depth, &frames);
+		for (u32 j = 0; j < depth; j++) {
+			u32 caller = positions[table_find(table, stack, &frames[j])];
+
+			count_once(&pairs->pairs[caller].amounts[age], &last_stacks[caller], stack, serial);
+			if (j && caller != callee) {
+				struct pair_call *call = find_call(pairs, caller, callee);
+
+				count_once(&call->amounts[age], &call->last_stack, stack, serial);
+			}
+			callee = caller;
+		}
+	}
+	free(last_stacks);
+}
+
+void pairs_init_totals(struct pairs *pairs, struct table tables[NR_AGES])
+{
+	struct pair *wanted[NR_AGES];
+
+	label_tables(pairs, tables, wanted);
+	if (tables->keys & KEY_BIT(KEY_FUNCTION))
+		loosen_labels(pairs, tables, wanted);
+	for (enum age age = OLD; age < NR_AGES; age++) {
+		u32 *positions = add_table(pairs, &tables[age], age, wanted[age]);
+
+		add_totals(pairs, &tables[age], age, positions);
+		free(positions);
+	}
+}
+
 void pairs_free(struct pairs *pairs)
 {
 	free(pairs->pairs);
+	free(pairs->calls);
 	names_free(&pairs->names);
 	hash_free(&pairs->index);
+	hash_free(&pairs->call_index);
 }
 
 double pair_share(const struct pairs *pairs, const struct pair *pair, enum age age)
