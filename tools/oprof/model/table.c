@@ -13,13 +13,45 @@ const char *const key_names[] = {
 	[NR_LABELS] = NULL,
 };
 
+/* NR_LABELS if @name is neither our word for a key nor perf's. */
+static enum key key_named(const char *name)
+{
+	static const struct {
+		const char *name;
+		enum key key;
+	} perf_keys[] = {
+		{ "comm", KEY_COMM }, { "pid", KEY_THREAD }, { "tid", KEY_THREAD },
+		{ "dso", KEY_IMAGE }, { "srcline", KEY_LINE }, { "sym", KEY_FUNCTION },
+		{ "symbol", KEY_FUNCTION },
+	};
+	enum key key = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(perf_keys); i++)
+		if (!strcmp(name, perf_keys[i].name))
+			return perf_keys[i].key;
+	while (key < NR_LABELS && strcmp(name, key_names[key]) != 0)
+		key++;
+	return key;
+}
+
+bool is_key_list(const char *list)
+{
+	return strchr(list, ',') || key_named(list) != NR_LABELS;
+}
+
 u32 keys_parse(const char *option, const char *list)
 {
 	char *copy = xstrdup(list), *rest = copy;
 	u32 keys = 0;
 
-	while (rest)
-		keys |= KEY_BIT(option_choice(option, strsep(&rest, ","), key_names));
+	while (rest) {
+		const char *name = strsep(&rest, ",");
+		enum key key = key_named(name);
+
+		/* perf's name for the order that rows have anyway. */
+		if (strcmp(name, "overhead") != 0)
+			keys |= KEY_BIT(key < NR_LABELS ? key : option_choice(option, name, key_names));
+	}
 	free(copy);
 
 	if (keys & KEY_BIT(KEY_LINE))

@@ -97,6 +97,8 @@ int row_compare_labels(const struct table *table, const struct row *a, const str
 
 /* The keys in a list like "command,image". A function or a line brings its image along. */
 u32 keys_parse(const char *option, const char *list);
+/* Whether @list is meant for keys_parse(). */
+bool is_key_list(const char *list);
 /* Fails if the recording does not tell samples apart by one of @keys. */
 int keys_check(const struct model *model, u32 keys);
 

@@ -8,9 +8,11 @@
 #include "util/alloc.h"
 #include "util/error.h"
 #include "util/options.h"
+#include "util/perf_options.h"
 
 #define OPTIONS_MAX	64
 #define OPTION_HELP	0x7fff
+#define OPTION_IDLE	0x7ffe
 #define DURATION_MAX	(3650 * 86400.0)
 
 void usage_error(const char *format, ...)
@@ -24,6 +26,68 @@ void usage_error(const char *format, ...)
 	va_end(args);
 	pr_err("%s", text);
 	exit(EXIT_USAGE);
+}
+
+static const struct option *find_option(const struct option *options, const char *name)
+{
+	for (; options->name; options++)
+		if (!strcmp(options->name, name))
+			return options;
+	return NULL;
+}
+
+/* Only those that were typed in full are added, so that ours can be abbreviated as before. */
+static void add_perf_options(struct option *all, int count, int argc, char **argv)
+{
+	for (int i = 1; i < argc && count <= OPTIONS_MAX; i++) {
+		const struct perf_option *perf = perf_option_find(argv[0], argv[i]);
+		const struct option *ours;
+
+		if (!perf || perf->advice || find_option(all, perf->name))
+			continue;
+		ours = perf->ours ? find_option(all, perf->ours) : NULL;
+		if (ours)
+			all[count++] = (struct option){ perf->name, ours->has_arg, ours->flag, ours->val };
+		else if (!perf->ours)
+			all[count++] = (struct option){ perf->name, no_argument, NULL, OPTION_IDLE };
+	}
+}
+
+static bool takes_list(const char *command, const struct option *option)
+{
+	char *argument = xasprintf("--%s", option->name);
+	const struct perf_option *perf = perf_option_find(command, argument);
+
+	free(argument);
+	return perf && perf->is_list;
+}
+
+/* getopt_long(), which passes over idle options, and returns a list's option for each item. */
+static int get_option(int argc, char **argv, const char *letters, const struct option *all)
+{
+	static char *rest_of_list;
+	static int option;
+	int found = -1;
+
+	if (!rest_of_list) {
+		do {
+			found = -1;
+			option = getopt_long(argc, argv, letters, all, &found);
+		} while (option == OPTION_IDLE);
+	}
+	if (found >= 0 && takes_list(argv[0], &all[found]))
+		rest_of_list = optarg;
+	if (rest_of_list)
+		optarg = strsep(&rest_of_list, ",");
+	return option;
+}
+
+static __noreturn void refuse_option(const char *command, const char *argument)
+{
+	const struct perf_option *perf = perf_option_find(command, argument);
+
+	usage_error("%s has no option %s; %s", command, argument,
+		    perf && perf->advice ? perf->advice : "try --help");
 }
 
 static int next_option(int argc, char **argv, const struct option *options, const char *help,
@@ -43,10 +107,11 @@ static int next_option(int argc, char **argv, const struct option *options, cons
 			*end++ = ':';
 	}
 	all[count] = (struct option){ "help", no_argument, NULL, OPTION_HELP };
+	add_perf_options(all, count + 1, argc, argv);
 
 	opterr = 0;
 	optopt = 0;
-	option = getopt_long(argc, argv, letters, all, NULL);
+	option = get_option(argc, argv, letters, all);
 	if (option == OPTION_HELP || (option == '?' && optopt == 'h')) {
 		fputs(help, stdout);
 		exit(0);
@@ -56,7 +121,7 @@ static int next_option(int argc, char **argv, const struct option *options, cons
 	if (option == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
 		usage_error("%s has no option -%c; try --help", basename(argv[0]), optopt);
 	if (option == '?')
-		usage_error("%s has no option %s; try --help", basename(argv[0]), argv[optind - 1]);
+		refuse_option(basename(argv[0]), argv[optind - 1]);
 	return option;
 }
 

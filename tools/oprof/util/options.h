@@ -10,7 +10,8 @@
 /*
  * getopt_long(), with the short options taken from @options: any whose value is
  * a letter. -h and --help print @help and exit, unless @options has them. Returns
- * -1 after the last option. option_next_ordered() stops at the first operand.
+ * -1 after the last option. perf's spellings are taken too: see util/perf_options.h.
+ * option_next_ordered() stops at the first operand.
  */
 int option_next(int argc, char **argv, const struct option *options, const char *help);
 int option_next_ordered(int argc, char **argv, const struct option *options, const char *help);

@@ -78,6 +78,17 @@ static const struct option options[] = {
 	{}
 };
 
+/* perf's --sort says what a row is. */
+static void parse_sort(struct report *report, const char *text)
+{
+	if (is_key_list(text)) {
+		report->ranking.table.keys |= keys_parse("--sort", text);
+		return;
+	}
+	report->ranking.order = option_choice("--sort", text, order_names);
+	report->has_order = true;
+}
+
 static void parse_option(struct report *report, int option)
 {
 	struct ranking *ranking = &report->ranking;
@@ -110,8 +121,7 @@ static void parse_option(struct report *report, int option)
 		report->ratio = optarg;
 		break;
 	case 's':
-		ranking->order = option_choice("--sort", optarg, order_names);
-		report->has_order = true;
+		parse_sort(report, optarg);
 		break;
 	case 't':
 		ranking->threshold = option_percent("--threshold", optarg);
@@ -145,6 +155,17 @@ static void settle_tree(struct report *report)
 		ranking->threshold = -1;
 }
 
+static void refuse_operand(const struct report *report, const char *operand)
+{
+	static const char *const perf_graphs[] = { "graph", "fractal", "flat", "caller", "callee" };
+
+	for (size_t i = 0; report->ranking.sides[CALLER] && i < ARRAY_SIZE(perf_graphs); i++)
+		if (!strncmp(operand, perf_graphs[i], strlen(perf_graphs[i])))
+			usage_error("-g takes no '%s': use --tree, with --callers NAME to go upwards and -t PCT to prune",
+				    operand);
+	usage_error("report takes no operand such as '%s'; name a recording with -i", operand);
+}
+
 static void parse_options(struct report *report, int argc, char **argv)
 {
 	struct ranking *ranking = &report->ranking;
@@ -155,8 +176,7 @@ static void parse_options(struct report *report, int argc, char **argv)
 					       &report->selection)) != -1)
 		parse_option(report, option);
 	if (optind < argc)
-		usage_error("report takes no operand such as '%s'; name a recording with -i",
-			    argv[optind]);
+		refuse_operand(report, argv[optind]);
 	if (report->ratio && !strchr(report->ratio, '/'))
 		usage_error("--ratio takes two events, such as cycles/instructions, not '%s'",
 			    report->ratio);
