@@ -1,0 +1,75 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+#
+# From real profiles of a C++ program, before and after its sort was mended, to the answer.
+# Guests: x86
+
+import re
+import unittest
+from pathlib import Path
+
+import ktap
+from naming import PROGRAMS, build, in_guest, oprof
+from viewing import as_json, on_terminal, refusal, table
+
+SORT = 'shop::sort_orders('
+
+
+def setUpModule():
+    build('old/shop', PROGRAMS / 'shop.cpp', compiler='g++')
+    build('new/shop', PROGRAMS / 'shop.cpp', '-DFIX', compiler='g++')
+    Path('root').mkdir()
+    Path('root/host').symlink_to('/')
+    Path('root/usr').symlink_to('/usr')
+    # Counting instructions keeps the times independent of the host's load.
+    in_guest(''.join(f'OPROF_CACHE= oprof record -g -F 2000 -o /out/{name} -- '
+                     f'"/host{Path(name).absolute()}/shop"\n' for name in ('old', 'new')),
+             [], HOSTFS=1, ICOUNT=1, SMP=1)
+
+
+DIFF = ['diff', '--sysroot', 'root', 'out/old', 'out/new']
+OLD = ['--sysroot', 'root', '-i', 'out/old']
+
+
+class Shop(unittest.TestCase):
+    def test_plain_diff_says_first_that_its_shares_mislead(self):
+        text = oprof(*DIFF).stdout
+        self.assertRegex(text.splitlines()[0], r'fell by \d\d%.*--absolute')
+        self.assertIn('shop::build(', table(text)[0][4])
+
+    def test_absolute_diff_puts_the_mended_sort_first(self):
+        rows = as_json(*DIFF, '--absolute')['rows']
+        self.assertIn(SORT, rows[0]['function'])
+        self.assertLess(rows[0]['new']['weight'], rows[0]['old']['weight'] / 3)
+        self.assertEqual([row['noise'] for row in rows
+                          if row['function'].startswith('shop::build(')], [True])
+        self.assertIn(SORT, table(oprof(*DIFF, '--absolute').stdout)[0][5])
+
+    def test_one_tree_leads_from_malloc_to_the_sort(self):
+        command = ['report', *OLD, '--tree', '--callers', 'malloc']
+        rows = as_json(*command)['rows']
+        names = [row['function'] for row in rows]
+        self.assertEqual(names[:2], ['malloc', 'operator new(unsigned long)'])
+        first = next(i for i, name in enumerate(names) if name.startswith(SORT))
+        self.assertEqual([row['depth'] for row in rows[:first + 1]], list(range(first + 1)))
+
+        shown = on_terminal(*command, NO_COLOR='1')
+        print(re.sub('(?m)^', '# ', shown))
+        self.assertRegex(shown, r'(?m)  shop::sort_orders\(.*\)$')
+        self.assertIn('introsort_loop<..>(..)', shown)
+        self.assertGreater(max(map(len, names)), 300)
+
+    def test_an_inlined_function_is_pointed_to(self):
+        self.assertIn('--inline', refusal('report', *OLD, '--callers', 'checksum'))
+        rows = as_json('report', *OLD, '--callers', 'checksum', '--inline')['rows']
+        self.assertGreater(rows[0]['total'][0]['percent'], 30)
+
+    def test_the_header_has_the_date_and_the_time_on_a_cpu(self):
+        report = as_json('report', *OLD)
+        notes = '\n'.join(report['notes'])
+        self.assertRegex(notes, r'Date: 2\d\d\d-\d\d-\d\d \d\d:\d\d:\d\d [-+]\d{4}')
+        self.assertIn(f'On a CPU: {report["events"][0]["weight"] / 1e9:.2f} s in ', notes)
+
+
+if __name__ == '__main__':
+    ktap.main()
