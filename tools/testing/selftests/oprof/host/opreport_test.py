@@ -298,7 +298,8 @@ class Xml(unittest.TestCase):
     def test_names_stay_text(self):
         session('xml', [('app;<a>&"b\\033\\377\\357\\277\\277\xe9_[k]', 1)])
         self.load('-X', 'session:xml')
-        self.assertEqual(self.trees('binary/symbol'), [['<a>&"b\\033\\377\\357\\277\\277\xe9', '1']])
+        self.assertEqual(self.trees('binary/symbol'),
+                         [['<a>&"b\\033\\377\\357\\277\\277\xe9', '1']])
 
 
 class Clients(unittest.TestCase):
