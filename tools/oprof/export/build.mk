@@ -2,4 +2,4 @@
 report-srcs += $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/export/*.c))
 report-libs += -lz
 
-$(objdir)/export/flamegraph.o: $(srcdir)/export/flamegraph.html
+$(objdir)/export/page.o: $(wildcard $(srcdir)/export/page/*)

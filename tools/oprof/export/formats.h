@@ -14,8 +14,12 @@ struct export {
 	u32 nr_events;
 };
 
-/* flamegraph.html, which the assembler includes. */
-extern const char flamegraph_page[] __attribute__((__visibility__("hidden")));
+static inline const char *export_title(const struct export *export)
+{
+	const struct profile_system *system = &export->model->profile.system;
+
+	return system->command ?: system->hostname ?: "Profile";
+}
 
 void write_flamegraph(const struct export *export, FILE *out);
 void write_folded(const struct export *export, FILE *out);

@@ -5,7 +5,6 @@
 
 #include "model/table.h"
 
-/* flamegraph.html has these in the same order. */
 enum node_kind { NODE_TASK, NODE_USER, NODE_KERNEL };
 
 /* Positions are in the tree's nodes; the root is at 0, so that also stands for none. */

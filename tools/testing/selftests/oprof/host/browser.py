@@ -8,7 +8,8 @@ import re
 import shutil
 import subprocess
 
-ESCAPE = '\ue00c'
+TAB, ENTER, SHIFT, ESCAPE = '\ue004\ue007\ue008\ue00c'
+LEFT, UP, RIGHT, DOWN = '\ue012\ue013\ue014\ue015'
 FLAGS = ['headless', 'disable-gpu', 'disable-quic', 'no-first-run', 'disable-sync',
          'disable-background-networking', 'disable-component-update']
 
@@ -48,8 +49,37 @@ class Browser:
         self.driver.terminate()
         self.driver.communicate()
 
-    def open(self, path):
-        self.post('/url', url=path.absolute().as_uri())
+    def open(self, path, fragment=''):
+        self.visit(path.absolute().as_uri() + fragment)
+
+    def visit(self, url):
+        """Loads it anew, even if only its fragment differs."""
+        self.post('/url', url='about:blank')
+        self.post('/url', url=url)
+
+    def devtools(self, command, **parameters):
+        return self.post('/goog/cdp/execute', cmd=command, params=parameters)
+
+    def resize(self, width, height):
+        self.devtools('Emulation.setDeviceMetricsOverride', width=width, height=height,
+                      deviceScaleFactor=1, mobile=False)
+
+    def press(self, keys, held=''):
+        """Sends them to whatever has the focus."""
+        steps = [*(('keyDown', key) for key in held),
+                 *((kind, key) for key in keys for kind in ('keyDown', 'keyUp')),
+                 *(('keyUp', key) for key in held)]
+        self.post('/actions', actions=[{'type': 'key', 'id': 'keys', 'actions': [
+            {'type': kind, 'value': key} for kind, key in steps]}])
+
+    def drag(self, start, end):
+        start, end = ({'type': 'pointerMove', 'x': round(x), 'y': round(y), 'duration': 0}
+                      for x, y in (start, end))
+        self.post('/actions', actions=[{'type': 'pointer', 'id': 'mouse', 'actions': [
+            start, {'type': 'pointerDown', 'button': 0}, end, {'type': 'pointerUp', 'button': 0}]}])
+
+    def box(self, xpath):
+        return self.ask('GET', self.find(xpath) + '/rect')
 
     def errors(self):
         return self.post('/se/log', type='browser')

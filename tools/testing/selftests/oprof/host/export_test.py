@@ -1,15 +1,13 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
-"""oprof export, as go tool pprof and Chromium read it."""
+"""oprof export, in the formats of other tools."""
 
-import re
 from pathlib import Path
 
 import ktap
-from browser import ESCAPE, Browser
 from naming import SPLIT, Case, build, build_id, identity, offset_of, oprof
-from viewing import (MARKUP, ODD_NAMES, TREE, as_json, on_terminal, pprof, pprof_top, refusal,
-                     shown, write_odd_names, write_stacks)
+from viewing import (ODD_NAMES, TREE, as_json, on_terminal, pprof, pprof_top, refusal, shown,
+                     write_odd_names, write_stacks)
 
 
 class Folded(Case):
@@ -85,81 +83,6 @@ class Pprof(Case):
         oprof('export', '-i', write_odd_names(), '-o', 'odd.pb.gz')
         self.assertEqual(set(pprof_top('-symbolize=none', 'odd.pb.gz')[1]),
                          set(map(shown, ODD_NAMES)))
-
-
-def element(name):
-    return f'//*[@id="{name}"]'
-
-
-def frame(name):
-    return f'//main/*[text()="{name}"]'
-
-
-class FlameGraph(Case):
-    @classmethod
-    def setUpClass(cls):
-        cls.browser = Browser(f'{cls.top}/chromium')
-        cls.addClassCleanup(cls.browser.close)
-
-    def tearDown(self):
-        self.assertEqual(self.browser.errors(), [])
-
-    def open(self, *arguments):
-        oprof('export', *arguments, '-o', 'page.html')
-        self.browser.open(Path('page.html'))
-
-    def frames(self, selector='.frame'):
-        """Each one's text, and its left edge and width in percent."""
-        return sorted(map(tuple, self.browser.evaluate('''
-            const graph = document.getElementById('graph').getBoundingClientRect();
-            return [...document.querySelectorAll(arguments[0])].map(frame => {
-                const box = frame.getBoundingClientRect();
-                return [frame.textContent, ...[box.left - graph.left, box.width].map(
-                    pixels => Math.round(100 * pixels / graph.width))];
-            });''', selector)))
-
-    def test_click_to_zoom(self):
-        self.open('-i', write_stacks(TREE))
-        whole = self.frames()
-        self.assertLessEqual({('all', 0, 100), ('app', 0, 80), ('parse', 0, 30), ('solve', 30, 50),
-                              ('step', 35, 45), ('nap', 80, 20)}, set(whole))
-        self.browser.click(frame('parse'))
-        self.assertEqual(self.frames(), [('all', 0, 100), ('alloc', 0, 67), ('app', 0, 100),
-                                         ('main', 0, 100), ('parse', 0, 100)])
-        self.assertEqual(self.browser.text(element('details')),
-                         'parse in [kernel]: 30.00%, 30 samples')
-        self.browser.click(element('reset'))
-        self.assertEqual(self.frames(), whole)
-
-    def test_search_counts_recursion_once(self):
-        self.open('-i', write_stacks(TREE))
-        self.browser.type(element('search'), 'SOLV')
-        self.assertEqual(self.frames('.match'), [('solve', 30, 50), ('solve', 35, 45)])
-        self.assertEqual(self.browser.text(element('matched')), 'Matched: 50.00%')
-        self.browser.type(element('search'), ESCAPE)
-        self.assertEqual(self.frames('.match'), [])
-
-    def test_colours_and_events(self):
-        self.open('-i', write_stacks({'a;/x+0x10;read': 1}),
-                  '-i', write_stacks({'a;fault': 1}, 'more', event='faults'))
-        for name, is_warm in ('[unknown]', True), ('read', False):
-            colour = self.browser.style(frame(name), 'background-color')
-            red, _, blue = map(int, re.findall(r'\d+', colour)[:3])
-            self.assertEqual(red > blue, is_warm)
-        self.browser.type(element('event'), 'faults')
-        self.assertEqual([name for name, *_ in self.frames()], ['a', 'all', 'fault'])
-
-    def test_markup_stays_text(self):
-        self.open('-i', write_odd_names())
-        self.assertEqual(self.frames('b'), [])
-        self.assertEqual(self.browser.text(element('title')), MARKUP + '\\033[2J')
-        titles = self.browser.evaluate(
-            'return [...document.querySelectorAll(".frame.kernel")].map(frame => frame.title)')
-        self.assertCountEqual([title.split(' in [')[0] for title in titles], map(shown, ODD_NAMES))
-        self.open('-i', 'odd', '--function', MARKUP)
-        self.browser.click(frame(MARKUP))
-        self.assertEqual(self.browser.text(element('details')), MARKUP + ': 100.00%, 1 sample')
-        self.assertEqual(self.frames('b'), [])
 
 
 if __name__ == '__main__':
