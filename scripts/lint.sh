@@ -120,6 +120,7 @@ flock 7
 
 KERNEL_CODE="^(drivers|include|$SELFTESTS/modules)/"
 HOST_PROGRAMS='^drivers/oprof/catalog/(tablegen/|libc\.h)'
+PAGE=tools/oprof/export/page
 # Advice to use what only the kernel has.
 NOT_IN_USER_SPACE=PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,VOLATILE,STRCPY,STRNCPY
 NOT_IN_USER_SPACE+=,SSCANF_TO_KSTRTO,CAMELCASE,PREFER_FALLTHROUGH,ARRAY_SIZE,BIT_MACRO,NEW_TYPEDEFS
@@ -154,5 +155,16 @@ choose '\.py$' &&
 	expect_silence flake8 flake8 --max-line-length=100 "${chosen[@]}"
 choose '\.py$' "^$SELFTESTS/host/" &&
 	expect_silence mypy mypy --strict --no-error-summary --cache-dir="$STAGE/mypy" "${chosen[@]}"
+
+# Only Debian's own node looks there by itself.
+export NODE_PATH=/usr/share/nodejs
+choose "^$PAGE/.*\.js$" &&
+	expect_silence eslint eslint -f unix "${chosen[@]}"
+choose '^scripts/.*\.js$' &&
+	expect_silence "eslint, scripts" eslint -f unix -c "$PAGE/.eslintrc.json" --env node "${chosen[@]}"
+choose '\.css$' &&
+	expect_silence css-tree node scripts/lint-css.js "${chosen[@]}"
+choose "^$PAGE/.*\.html$" &&
+	expect_silence "HTML Tidy" tidy -quiet -errors --drop-empty-elements no "${chosen[@]}"
 
 [ ${#failed[@]} = 0 ] || die "not clean: $(printf '%s; ' "${failed[@]}")"
