@@ -15,12 +15,15 @@
 static const char help[] =
 	"Usage: oprof export [OPTION]...\n"
 	"Write a recording in another format.\n\n"
-	"  -f, --format FORMAT    flamegraph: one HTML page, with zoom and search\n"
+	"  -f, --format FORMAT    flamegraph: one HTML page, with a table and a time strip\n"
 	"                         folded: a line of text for each stack\n"
 	"                         pprof: for 'go tool pprof' and profiling servers\n"
+	"                         firefox, speedscope: each thread over time, for the\n"
+	"                           Firefox Profiler and for speedscope\n"
 	"                         (default: by FILE's ending, or else flamegraph)\n"
 	"  -o, --output FILE      default: standard output, or if that is a terminal,\n"
-	"                         oprof.html, oprof.folded or oprof.pb.gz\n"
+	"                         oprof.html, oprof.folded, oprof.pb.gz or\n"
+	"                         oprof.FORMAT.json\n"
 	MODEL_HELP
 	"\n" SELECT_HELP
 	"\nExamples:\n"
@@ -28,10 +31,11 @@ static const char help[] =
 	"  oprof export --format pprof -o cpu.pb.gz && go tool pprof -top cpu.pb.gz\n"
 	"  oprof export --format folded | grep malloc\n";
 
-enum { FLAMEGRAPH, FOLDED, PPROF };
+enum { FLAMEGRAPH, FOLDED, PPROF, FIREFOX, SPEEDSCOPE };
 
 static const char *const format_names[] = {
-	[FLAMEGRAPH] = "flamegraph", [FOLDED] = "folded", [PPROF] = "pprof", NULL
+	[FLAMEGRAPH] = "flamegraph", [FOLDED] = "folded", [PPROF] = "pprof",
+	[FIREFOX] = "firefox", [SPEEDSCOPE] = "speedscope", NULL
 };
 
 static const struct format {
@@ -42,6 +46,8 @@ static const struct format {
 	[FLAMEGRAPH] =	{ write_flamegraph,	"oprof.html",	{ "*.html" } },
 	[FOLDED] =	{ write_folded,		"oprof.folded",	{ "*.folded", "*.txt" } },
 	[PPROF] =	{ write_pprof,		"oprof.pb.gz",	{ "*.gz", "*.pb", "*.pprof" } },
+	[FIREFOX] =	{ write_firefox,	"oprof.firefox.json", { "*.firefox.json" } },
+	[SPEEDSCOPE] =	{ write_speedscope,	"oprof.speedscope.json", { "*.speedscope.json" } },
 };
 
 struct request {

@@ -24,5 +24,7 @@ static inline const char *export_title(const struct export *export)
 void write_flamegraph(const struct export *export, FILE *out);
 void write_folded(const struct export *export, FILE *out);
 void write_pprof(const struct export *export, FILE *out);
+void write_firefox(const struct export *export, FILE *out);
+void write_speedscope(const struct export *export, FILE *out);
 
 #endif

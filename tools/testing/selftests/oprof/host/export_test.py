@@ -2,10 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """oprof export, in the formats of other tools."""
 
+import json
+from itertools import accumulate
 from pathlib import Path
+from unittest.mock import ANY
 
 import ktap
 from naming import SPLIT, Case, build, build_id, identity, offset_of, oprof
+from timed_inputs import MS, write_epochs
 from viewing import (ODD_NAMES, TREE, as_json, on_terminal, pprof, pprof_top, refusal, shown,
                      write_odd_names, write_stacks)
 
@@ -83,6 +87,87 @@ class Pprof(Case):
         oprof('export', '-i', write_odd_names(), '-o', 'odd.pb.gz')
         self.assertEqual(set(pprof_top('-symbolize=none', 'odd.pb.gz')[1]),
                          set(map(shown, ODD_NAMES)))
+
+
+class Viewers(Case):
+    """Where samples lie in time. slow/viewers_test.sh has the viewers themselves read the files."""
+
+    def export(self, form, *arguments):
+        oprof('export', *arguments, '-o', f'out.{form}.json')
+        return json.loads(Path(f'out.{form}.json').read_text())
+
+    def speedscope(self, *arguments):
+        """By profile: the start, stack and length of each sample, in milliseconds."""
+        data = self.export('speedscope', *arguments)
+        names = [frame['name'] for frame in data['shared']['frames']]
+        return {profile['name']: [
+            (round((end - weight) / MS, 3), ';'.join(names[frame] for frame in stack),
+             round(weight / MS, 3))
+            for stack, weight, end in zip(profile['samples'], profile['weights'],
+                                          accumulate(profile['weights'])) if stack]
+                for profile in data['profiles']}
+
+    def firefox(self, *arguments):
+        """By thread: the time, stack and weight of each sample."""
+        def stack(thread, row):
+            if row is None:
+                return []
+            table = thread['stackTable']
+            function = thread['frameTable']['func'][table['frame'][row]]
+            return [*stack(thread, table['prefix'][row]),
+                    thread['stringArray'][thread['funcTable']['name'][function]]]
+
+        return {(thread['name'], thread['tid']): [
+            (time, ';'.join(stack(thread, row)), weight)
+            for time, row, weight in zip(*map(thread['samples'].get, ('time', 'stack', 'weight')))]
+                for thread in self.export('firefox', *arguments)['threads']}
+
+    WAITS = [{'app 5;main;f': (1, 30 * MS), 'app 5;idle': (1, 10 * MS), 'app 5;main;g': (1, 5 * MS),
+              'app 6;h': (2, 100 * MS)},
+             {},
+             {'app 5;main;f': (1, 20 * MS)}]
+
+    def test_each_thread_has_its_stacks_in_their_epochs(self):
+        inputs = '-i', write_epochs(self.WAITS, event='off-cpu')
+        first = [(0, 'idle', 10), (10, 'main;g', 5), (15, 'main;f', 30)]
+        self.assertEqual(self.speedscope(*inputs), {
+            'All threads, not in order of time: off-cpu':
+                [(0, 'main;f', 50), (50, 'idle', 10), (60, 'main;g', 5), (65, 'h', 100)],
+            'app 5/5: off-cpu': [*first, (200, 'main;f', 20)],
+            'app 5/6: off-cpu': [(0, 'h', 100)]})
+        self.assertEqual(self.firefox(*inputs), {
+            ('All threads', 'unknown 0'): ANY,
+            ('app', 5): [*first, (45, '', 0), (200, 'main;f', 20), (220, '', 0)],
+            ('app', 6): [(0, 'h', 100), (100, '', 0)]})
+
+    def test_filters_apply(self):
+        inputs = '-i', write_epochs(self.WAITS, event='off-cpu')
+        self.assertEqual(self.speedscope(*inputs, '--time', '0.2-'),
+                         {'app 5/5: off-cpu': [(200, 'main;f', 20)]})
+        self.assertEqual(self.firefox(*inputs, '--function', 'g'),
+                         {('app', 5): [(0, 'main;g', 5), (5, '', 0)]})
+
+    def test_events_are_scaled_to_fill_the_busiest_epoch(self):
+        inputs = '-i', write_epochs([{'app 5;f': (1, 1000)}, {'app 5;g': (3, 4000)}])
+        self.assertEqual(self.speedscope(*inputs),
+                         {'app 5/5: cycles': [(0, 'f', 25), (100, 'g', 100)]})
+        self.assertEqual(self.firefox(*inputs),
+                         {('app', 5): [(0, 'f', 0.8), (25, '', 0), (100, 'g', 3.2), (200, '', 0)]})
+
+    def test_an_overfull_epoch_keeps_its_weights(self):
+        inputs = '-i', write_epochs([{'app;f': (1, 300 * MS)}, {'app;g': (1, MS)}], event='off-cpu')
+        self.assertEqual(self.speedscope(*inputs), {'app: off-cpu': [(0, 'f', 300), (300, 'g', 1)]})
+        self.assertEqual(self.firefox(*inputs),
+                         {('app', 'unknown 0'): [(0, 'f', 300), (100, 'g', 1), (101, '', 0)]})
+
+    def test_odd_bytes_and_no_epochs(self):
+        names = list(map(shown, ODD_NAMES))
+        threads = self.firefox('-i', write_odd_names()).items()
+        self.assertCountEqual([(name, samples[0][1]) for (name, _), samples in threads][1:],
+                              zip(names, names))
+        self.assertCountEqual([(name, samples[0][1]) for name, samples in
+                               self.speedscope('-i', 'odd').items()][1:],
+                              [(f'{name}: cycles', name) for name in names])
 
 
 if __name__ == '__main__':
