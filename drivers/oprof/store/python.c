@@ -81,7 +81,8 @@ static bool name_row(struct oprof_row *row, struct oprof_python_batch *python, i
 		symbol = OPROF_FRAME_SYMBOL(*frame);
 		symbol = symbol ? oprof_python_function(python, symbol)->symbol : 0;
 		if (symbol)
-			*frame = oprof_symbolic_frame(image, symbol, OPROF_FRAME_SYMBOL_OFFSET(*frame));
+			*frame = oprof_symbolic_frame(image, symbol,
+						      OPROF_FRAME_SYMBOL_OFFSET(*frame));
 		else
 			*frame = image < 0 ? OPROF_FRAME_UNKNOWN : oprof_frame(image, 0);
 		all &= !!symbol;
@@ -99,7 +100,8 @@ void oprof_python_name_batch(struct oprof_names *names, struct oprof_batch *batc
 		return;
 	image = oprof_label_named(&names->labels, OPROF_IMAGE_PYTHON, "[python]");
 	add_symbols(names, batch->python, image);
-	for (row = oprof_table_first(&batch->table); row; row = oprof_table_next(&batch->table, row))
+	for (row = oprof_table_first(&batch->table); row;
+	     row = oprof_table_next(&batch->table, row))
 		if (!name_row(row, batch->python, image))
 			batch->stats[OPROF_STAT_PYTHON_UNNAMED] += row->samples;
 }

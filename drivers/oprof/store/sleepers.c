@@ -169,7 +169,8 @@ static bool charge_waiter(struct oprof_store *store, struct oprof_waiter_set *se
 	if (is_used && waiter->ended < store->waits->merged_from) {
 		if (!stop) {
 			stats[OPROF_STAT_RECEIVED]++;
-			stats[waiter->ticket ? OPROF_STAT_LOST_STORE_FULL : OPROF_STAT_LOST_NO_REGS]++;
+			stats[waiter->ticket ? OPROF_STAT_LOST_STORE_FULL :
+					       OPROF_STAT_LOST_NO_REGS]++;
 		}
 		oprof_waiter_remove(set, waiter);
 	}

@@ -34,7 +34,8 @@ struct oprof_waits *oprof_waits_create(const struct oprof_sampling *sampling)
 	waiters->sampling = sampling;
 	waiters->event = -1;
 	/* With cpu_buffer_size waiters, the sets are half full. */
-	waiters->bits = order_base_2(max(2 * sampling->cpu_buffer_size / OPROF_WAITERS_PER_SET, 2U));
+	waiters->bits = order_base_2(max(2 * sampling->cpu_buffer_size / OPROF_WAITERS_PER_SET,
+					 2U));
 	waiters->sets = kvzalloc(sets_size(waiters), GFP_KERNEL | __GFP_NOWARN);
 	waiters->samplers = kcalloc(nr_cpu_ids, sizeof(*waiters->samplers), GFP_KERNEL);
 	if (!waiters->sets || !waiters->samplers) {

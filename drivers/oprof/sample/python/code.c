@@ -60,7 +60,8 @@ static bool read_string(const struct oprof_python_task *task, unsigned long obje
 	    length > OPROF_PYTHON_TEXT_MAX / width)
 		return false;
 
-	string->data = object + (state & STRING_ASCII ? offsets->string_ascii : offsets->string_wide);
+	string->data = object +
+		       (state & STRING_ASCII ? offsets->string_ascii : offsets->string_wide);
 	string->text = (struct oprof_python_text) { length * width, width };
 	hash = mix(width, length << 3);
 	if (!hash_memory(task, string->data, length * width, &hash))
@@ -98,7 +99,8 @@ static noinline unsigned int add_function(struct oprof_python_task *task, u16 *s
 	to = function->bytes;
 	if (oprof_arch_read_user(to, task->file.data, found->file.size) ||
 	    oprof_arch_read_user(to + found->file.size, name, found->name.size) ||
-	    oprof_arch_read_user(to + found->file.size + found->name.size, lines, found->lines_size))
+	    oprof_arch_read_user(to + found->file.size + found->name.size, lines,
+				 found->lines_size))
 		return 0;
 	*slot = batch->used + 1;
 	batch->used += words;
@@ -139,17 +141,21 @@ unsigned int oprof_python_identify(struct oprof_python_task *task, unsigned long
 	if (!hash_memory(task, lines, min_t(unsigned long, lines_size, LINES_HASHED), &hash))
 		return 0;
 
+	lines_size = min_t(unsigned long, lines_size, OPROF_PYTHON_LINES_MAX);
 	for (probe = 0; probe < PROBES_MAX; probe++) {
 		at = ((hash >> (64 - OPROF_PYTHON_SLOT_BITS)) + probe) % ARRAY_SIZE(batch->slots);
-		if (!batch->slots[at])
-			return add_function(task, &batch->slots[at], &(struct oprof_python_function) {
+		if (!batch->slots[at]) {
+			const struct oprof_python_function found = {
 				.hash = hash,
 				.process = task->thread->tgid,
 				.first_line = first_line,
 				.file = task->file.text,
 				.name = name.text,
-				.lines_size = min_t(unsigned long, lines_size, OPROF_PYTHON_LINES_MAX),
-			}, name.data, lines);
+				.lines_size = lines_size,
+			};
+
+			return add_function(task, &batch->slots[at], &found, name.data, lines);
+		}
 		/* The hash is weak, but a process can only make its own names collide. */
 		function = oprof_python_function(batch, batch->slots[at]);
 		if (function->hash == hash && function->process == task->thread->tgid)

@@ -20,7 +20,9 @@ static inline const __u32 *oprof_unwind_rows(const struct oprof_unwind_table *ta
 /* NULL unless the image is CPython's interpreter. */
 static inline const struct oprof_python *oprof_unwind_python(const struct oprof_unwind_table *table)
 {
-	return table->python_size ? (const void *)(oprof_unwind_rows(table) + table->nr_rows) : NULL;
+	const void *after_rows = oprof_unwind_rows(table) + table->nr_rows;
+
+	return table->python_size ? after_rows : NULL;
 }
 
 /* Return NULL if the file's @offset is outside the table. */
