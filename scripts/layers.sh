@@ -16,15 +16,17 @@ LAYERS=(catalog base sample store source session fs main)
 
 # All that is written after init, and is no session's.
 SHARED=(
+	fs/members:refusals
 	fs/super:oprofilefs
 	fs/sysfs:{abi_version_attr,attributes,cpu_type_attr,num_counters_attr}
 	sample/image:last_cookie
 	sample/sampler:last_serial
 	session/holders:{holders,holders_lock}
+	session/member:{group,max_member_mib,max_member_rate,max_member_sessions,members,members_lock}
 	session/session:{instances,instances_lock,last_private,max_instances,nr_instances}
 	source/source:timer
 	store/symbol:max_symbols
-	store/unwind_tables:{max_unwind_mib,memory_in_use}
+	store/unwind_tables:{max_unwind_mib,shared_quota}
 )
 
 # Each line is a file, the file that it depends on, and how.

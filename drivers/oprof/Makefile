@@ -30,11 +30,17 @@ ifeq ($(CONFIG_TRACEPOINTS)$(CONFIG_STACKTRACE),yy)
 CONFIG_OPROF_OFF_CPU ?= y
 endif
 ccflags-$(CONFIG_OPROF_OFF_CPU) += -DCONFIG_OPROF_OFF_CPU=1
+ifeq ($(CONFIG_PERF_EVENTS)$(CONFIG_MULTIUSER),yy)
+CONFIG_OPROF_MEMBERS ?= y
+endif
+ccflags-$(CONFIG_OPROF_MEMBERS) += -DCONFIG_OPROF_MEMBERS=1
 endif
 oprof-$(CONFIG_OPROF_UNWIND_TABLES) += fs/unwind_tables.o store/unwind_tables.o \
 				       sample/unwind/check.o
 oprof-$(CONFIG_OPROF_PYTHON) += store/python.o sample/python/code.o sample/python/frames.o
 oprof-$(CONFIG_OPROF_OFF_CPU) += source/scheduler.o store/sleepers.o store/stop.o \
 				 sample/wait/wait.o
+oprof-$(CONFIG_OPROF_MEMBERS) += fs/members.o session/confine.o session/member.o \
+				 source/follower.o source/target.o
 
 include $(dir $(lastword $(MAKEFILE_LIST)))Makefile.events

@@ -8,6 +8,7 @@
 #include <linux/mm.h>
 #include <linux/perf_event.h>
 #include <linux/sched.h>
+#include <linux/sched/coredump.h>
 #include <linux/version.h>
 
 #define OPROF_LINUX_BEFORE(major, minor) \
@@ -172,6 +173,15 @@ static inline bool oprof_task_is_asleep(const struct task_struct *task)
 #endif
 	return !queued;
 }
+
+/* Whether @task, which has @mm, lets its own user look into it. Under RCU. */
+#ifdef SUID_DUMP_USER
+#define oprof_is_dumpable(task, mm)	(get_dumpable(mm) == SUID_DUMP_USER)
+#else
+#include <linux/sched/exec_state.h>
+#define oprof_is_dumpable(task, mm) \
+	(READ_ONCE(rcu_dereference((task)->exec_state)->dumpable) == TASK_DUMPABLE_OWNER)
+#endif
 
 /* For cpuid_count(). */
 #if defined(CONFIG_X86) && OPROF_LINUX_BEFORE(6, 15)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cred.h>
 #include <linux/seq_file.h>
 #include <linux/string_helpers.h>
 #include <linux/timekeeping.h>
@@ -15,6 +16,14 @@ static struct oprof_refusal *entry_at(struct oprof_error_log *log, unsigned int 
 	return &log->entries[position % OPROF_ERROR_LOG_ENTRIES];
 }
 
+static void fill(struct oprof_refusal *entry, const char *file, const struct oprof_why *why)
+{
+	ktime_get_ts64(&entry->time);
+	entry->user = current_euid();
+	strscpy(entry->file, file, sizeof(entry->file));
+	entry->why = *why;
+}
+
 void oprof_error_log_add(struct oprof_error_log *log, const char *file,
 			 const struct oprof_why *why)
 {
@@ -25,10 +34,19 @@ void oprof_error_log_add(struct oprof_error_log *log, const char *file,
 	/* Anyone can be refused at the root, so that must not flush out the rest. */
 	if (file || strcmp(entry->why.text, why->text))
 		entry = entry_at(log, log->next++);
+	fill(entry, file ?: "oprofilefs", why);
+	mutex_unlock(&log->lock);
+}
 
-	ktime_get_ts64(&entry->time);
-	strscpy(entry->file, file ?: "oprofilefs", sizeof(entry->file));
-	entry->why = *why;
+void oprof_error_log_replace(struct oprof_error_log *log, const char *file,
+			     const struct oprof_why *why)
+{
+	struct oprof_refusal *entry = log->entries, *end = entry + OPROF_ERROR_LOG_ENTRIES;
+
+	mutex_lock(&log->lock);
+	while (entry < end && !(entry->file[0] && uid_eq(entry->user, current_euid())))
+		entry++;
+	fill(entry < end ? entry : entry_at(log, log->next++), file, why);
 	mutex_unlock(&log->lock);
 }
 
@@ -38,7 +56,7 @@ static void show_escaped(struct seq_file *m, const char *text)
 	seq_escape_str(m, text, ESCAPE_OCTAL | ESCAPE_NP, NULL);
 }
 
-void oprof_error_log_show(struct oprof_error_log *log, struct seq_file *m)
+void oprof_error_log_show(struct oprof_error_log *log, struct seq_file *m, kuid_t user)
 {
 	const struct oprof_refusal *entry;
 	unsigned int i;
@@ -46,7 +64,7 @@ void oprof_error_log_show(struct oprof_error_log *log, struct seq_file *m)
 	mutex_lock(&log->lock);
 	for (i = 0; i < OPROF_ERROR_LOG_ENTRIES; i++) {
 		entry = entry_at(log, log->next + i);
-		if (!entry->file[0])
+		if (!entry->file[0] || (uid_valid(user) && !uid_eq(entry->user, user)))
 			continue;
 		seq_printf(m, "[%lld.%06ld] ", (s64)entry->time.tv_sec,
 			   entry->time.tv_nsec / NSEC_PER_USEC);

@@ -5,6 +5,7 @@
 
 #include <linux/mutex.h>
 #include <linux/time64.h>
+#include <linux/uidgid.h>
 
 #include "catalog/why.h"
 
@@ -14,6 +15,7 @@ struct seq_file;
 
 struct oprof_refusal {
 	struct timespec64 time;
+	kuid_t user;
 	char file[48];
 	struct oprof_why why;
 };
@@ -32,6 +34,10 @@ void oprof_error_log_init(struct oprof_error_log *log);
 /* @file is NULL for the filesystem as a whole. */
 void oprof_error_log_add(struct oprof_error_log *log, const char *file,
 			 const struct oprof_why *why);
-void oprof_error_log_show(struct oprof_error_log *log, struct seq_file *m);
+/* The same for a log in which each user has only their last. */
+void oprof_error_log_replace(struct oprof_error_log *log, const char *file,
+			     const struct oprof_why *why);
+/* With a valid @user, only what that user was refused. */
+void oprof_error_log_show(struct oprof_error_log *log, struct seq_file *m, kuid_t user);
 
 #endif /* _OPROF_BASE_ERROR_LOG_H */

@@ -8,6 +8,7 @@ const char *const oprof_stat_names[OPROF_NR_STATS] = {
 	[OPROF_STAT_LOST_OVERFLOW]		= "sample_lost_overflow",
 	[OPROF_STAT_LOST_STORE_FULL]		= "sample_lost_store_full",
 	[OPROF_STAT_LOST_NO_REGS]		= "sample_lost_no_regs",
+	[OPROF_STAT_LOST_RATE_LIMIT]		= "sample_lost_rate_limit",
 	[OPROF_STAT_FOLDED]			= "folded",
 	[OPROF_STAT_TRUNCATED]			= "backtrace_truncated",
 	[OPROF_STAT_UNRESOLVED_BUSY]		= "unresolved_busy",

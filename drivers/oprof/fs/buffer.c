@@ -36,7 +36,7 @@ struct buffer {
 
 static struct buffer *make_buffer(struct oprof_session *session)
 {
-	struct buffer *buffer = kvmalloc(sizeof(*buffer), GFP_KERNEL);
+	struct buffer *buffer = kvmalloc(sizeof(*buffer), GFP_KERNEL_ACCOUNT);
 	struct oprof_header_record *header;
 
 	if (!buffer)
@@ -130,10 +130,10 @@ static ssize_t buffer_read(struct file *file, char __user *to, size_t count, lof
 {
 	struct buffer *buffer = file->private_data;
 	struct oprof_store *store = &buffer->session->store;
-	ssize_t ret;
+	ssize_t ret = oprof_file_check_reader(file);
 
-	if (!count)
-		return 0;
+	if (ret || !count)
+		return ret;
 
 	for (;;) {
 		if (mutex_lock_interruptible(&buffer->lock))
@@ -208,7 +208,7 @@ static int open_image(struct oprof_store *store, const u64 __user *from)
 static int set_borrowed(struct file *file, struct oprof_session *session, bool borrowed)
 {
 	struct oprof_why why = {};
-	int err = oprof_check_capability(&why);
+	int err = oprof_check_access(session, &why);
 
 	mutex_lock(&session->lock);
 	if (!err && borrowed)
@@ -225,7 +225,8 @@ static long buffer_ioctl(struct file *file, unsigned int command, unsigned long 
 
 	switch (command) {
 	case OPROF_IOC_OPEN_IMAGE:
-		return open_image(&session->store, (const u64 __user *)argument);
+		return oprof_file_check_reader(file) ?:
+		       open_image(&session->store, (const u64 __user *)argument);
 	case OPROF_IOC_BORROW:
 	case OPROF_IOC_GIVE_BACK:
 		return set_borrowed(file, session, command == OPROF_IOC_BORROW);

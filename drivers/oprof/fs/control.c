@@ -40,7 +40,7 @@ static void stop(struct oprof_session *session)
 	struct oprof_reader *reader = other_reader(session);
 
 	if (session->run && reader) {
-		oprof_owner_get_current(&reader->stopper);
+		oprof_owner_get_current(&reader->stopper, session);
 		reader->stops++;
 	}
 	oprof_run_stop(session);
@@ -130,6 +130,8 @@ static void status_show(struct seq_file *m, const struct oprof_node *node)
 		if (events[counter])
 			seq_printf(m, " %s", events[counter]->name);
 	seq_printf(m, "\nowner: %u\n", from_kuid_munged(seq_user_ns(m), session->uid));
+	if (oprof_is_confined(session))
+		seq_puts(m, "confined: 1\n");
 
 	mutex_lock(&session->store.lock);
 	seq_printf(m, "memory: %zu\n", oprof_store_memory(&session->store));
@@ -139,7 +141,7 @@ static void status_show(struct seq_file *m, const struct oprof_node *node)
 
 static void error_log_show(struct seq_file *m, const struct oprof_node *node)
 {
-	oprof_error_log_show(&node->session->log, m);
+	oprof_error_log_show(&node->session->log, m, INVALID_UID);
 }
 
 static void events_show(struct seq_file *m, const struct oprof_node *node)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fs/file.h"
+#include "session/confine.h"
 #include "session/run.h"
 #include "source/cpu_events.h"
 
@@ -17,7 +18,18 @@ static void event_show(struct seq_file *m, const struct oprof_node *node)
 
 static int event_store(const struct oprof_node *node, char *text, struct oprof_why *why)
 {
-	return oprof_cpu_events_set(request_of(node), text, why);
+	struct oprof_request *request = request_of(node), before = *request;
+	int err = oprof_cpu_events_set(request, text, why);
+
+	if (err || !oprof_is_confined(node->session))
+		return err;
+	/* "none" has put back the defaults of a session that is not confined. */
+	if (!*request->event)
+		request->kernel = false;
+	err = oprof_confine_settings(node->session, why);
+	if (err)
+		*request = before;
+	return err;
 }
 
 static void unit_mask_show(struct seq_file *m, const struct oprof_node *node)

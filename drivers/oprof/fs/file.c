@@ -4,9 +4,18 @@
 #include <linux/string.h>
 
 #include "fs/file.h"
+#include "fs/members.h"
+#include "session/confine.h"
 #include "session/privilege.h"
 
 #define WRITE_MAX	4095
+
+static const char *name_in_session(const struct oprof_session *session, const char *path)
+{
+	size_t skipped = *session->name ? strlen("/instances/") + strlen(session->name) : 0;
+
+	return path + (strlen(path) > skipped ? skipped : 0) + 1;
+}
 
 int oprof_refuse(struct oprof_session *session, const struct dentry *dentry, int err,
 		 struct oprof_why *why)
@@ -21,16 +30,19 @@ int oprof_refuse(struct oprof_session *session, const struct dentry *dentry, int
 	/* Only a name given to mkdir can be that long. */
 	if (IS_ERR(path))
 		path = "/instances";
-	else if (*session->name)
-		path += strlen("/instances/") + strlen(session->name);
-	oprof_error_log_add(&session->log, path + 1, why);
+	if (IS_ENABLED(CONFIG_OPROF_MEMBERS) && oprof_is_member() && !oprof_is_callers_own(session))
+		oprof_members_log(path + 1, why);
+	else
+		oprof_error_log_add(&session->log, name_in_session(session, path), why);
 	return err;
 }
 
 /* The modes are not enough: anyone may have been given them. */
 static int permit(const struct file *file, const struct oprof_file *kind, struct oprof_why *why)
 {
-	if (!kind->public && oprof_check_capability(why))
+	bool is_open = oprof_is_member() ? kind->for_members : kind->public;
+
+	if (!is_open && oprof_check_access(oprof_node_of(file)->session, why))
 		return -EPERM;
 	if (file->f_mode & FMODE_WRITE && !oprof_file_is_writable(kind))
 		return oprof_fail(why, -EACCES, "it can only be read");
@@ -53,6 +65,24 @@ int oprof_file_enter(struct file *file)
 void oprof_file_leave(struct file *file)
 {
 	oprof_session_leave(oprof_node_of(file)->session);
+}
+
+/* Until there are members, a program may give up its privilege and go on reading. */
+int oprof_file_check_reader(struct file *file)
+{
+	const struct oprof_node *node = oprof_node_of(file);
+	struct oprof_why why;
+
+	if (node->file->public || node->file->for_members ||
+	    (!oprof_is_confined(node->session) && !gid_valid(oprof_members_group())) ||
+	    !oprof_check_access(node->session, &why))
+		return 0;
+	return oprof_refuse(node->session, file->f_path.dentry, -EPERM, &why);
+}
+
+ssize_t oprof_file_read(struct file *file, char __user *to, size_t count, loff_t *ppos)
+{
+	return oprof_file_check_reader(file) ?: seq_read(file, to, count, ppos);
 }
 
 static int file_show(struct seq_file *m, void *unused)
@@ -117,7 +147,7 @@ static int store(const struct oprof_node *node, const char __user *from, size_t 
 	int err;
 
 	/* The descriptor may have been passed on since it was opened. */
-	err = oprof_check_capability(why);
+	err = oprof_check_access(node->session, why);
 	if (err)
 		return err;
 	if (count > WRITE_MAX)
@@ -152,7 +182,7 @@ const struct file_operations oprof_file_fops = {
 	.owner = THIS_MODULE,
 	.open = file_open,
 	.release = file_release,
-	.read = seq_read,
+	.read = oprof_file_read,
 	.write = file_write,
 	.llseek = seq_lseek,
 };
@@ -176,31 +206,45 @@ static void *number_of(const struct oprof_node *node)
 	return (void *)&node->session->settings + offset + node->index * node->file->stride;
 }
 
-void oprof_number_show(struct seq_file *m, const struct oprof_node *node)
+static u64 get_number(const struct oprof_node *node)
 {
 	const void *number = number_of(node);
 
 	if (node->file->size == sizeof(u64))
-		seq_printf(m, "%llu\n", *(const u64 *)number);
-	else if (node->file->size == sizeof(u32))
-		seq_printf(m, "%u\n", *(const u32 *)number);
-	else
-		seq_printf(m, "%d\n", *(const bool *)number);
+		return *(const u64 *)number;
+	if (node->file->size == sizeof(u32))
+		return *(const u32 *)number;
+	return *(const bool *)number;
 }
 
-int oprof_number_store(const struct oprof_node *node, char *text, struct oprof_why *why)
+static void set_number(const struct oprof_node *node, u64 value)
 {
 	void *number = number_of(node);
-	u64 value;
-	int err = oprof_parse_number(text, node->file->min, node->file->max, &value, why);
 
-	if (err)
-		return err;
 	if (node->file->size == sizeof(u64))
 		*(u64 *)number = value;
 	else if (node->file->size == sizeof(u32))
 		*(u32 *)number = value;
 	else
 		*(bool *)number = value;
-	return 0;
+}
+
+void oprof_number_show(struct seq_file *m, const struct oprof_node *node)
+{
+	seq_printf(m, "%llu\n", get_number(node));
+}
+
+int oprof_number_store(const struct oprof_node *node, char *text, struct oprof_why *why)
+{
+	u64 value, before = get_number(node);
+	int err = oprof_parse_number(text, node->file->min, node->file->max, &value, why);
+
+	if (err)
+		return err;
+	set_number(node, value);
+	if (oprof_is_confined(node->session))
+		err = oprof_confine_settings(node->session, why);
+	if (err)
+		set_number(node, before);
+	return err;
 }

@@ -37,6 +37,7 @@ struct oprof_node {
  * @command: it can be written during a run, unlike a setting
  * @any_text: an empty line will do
  * @public: reading it takes no privilege
+ * @for_members: any member can open it, though it is not theirs
  * @view: for a text file, what it makes of the store
  * @initial: for a number, its place in &oprof_initial_settings
  * @size: its width
@@ -52,6 +53,7 @@ struct oprof_file {
 	bool command;
 	bool any_text;
 	bool public;
+	bool for_members;
 
 	union {
 		const struct oprof_view_type *view;
@@ -98,6 +100,11 @@ static inline const struct oprof_node *oprof_node_of(const struct file *file)
 /* Every open() of a session's file starts with the one, and every release ends with the other. */
 int oprof_file_enter(struct file *file);
 void oprof_file_leave(struct file *file);
+
+/* The descriptor may have been passed on since it was opened. Return 0 or -EPERM. */
+int oprof_file_check_reader(struct file *file);
+/* seq_read(), after that check. */
+ssize_t oprof_file_read(struct file *file, char __user *to, size_t count, loff_t *ppos);
 
 /* Log @why, if it says anything, under @dentry's name in @session. Return @err. */
 int oprof_refuse(struct oprof_session *session, const struct dentry *dentry, int err,

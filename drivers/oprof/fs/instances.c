@@ -3,6 +3,7 @@
 
 #include "base/compat.h"
 #include "fs/instances.h"
+#include "fs/members.h"
 #include "fs/tree.h"
 #include "session/privilege.h"
 
@@ -160,7 +161,11 @@ static const struct file_operations new_fops = {
 };
 
 static const struct oprof_file instances_files[] = {
-	{ .name = "new", .fops = &new_fops },
+	{ .name = "new", .fops = &new_fops, .for_members = true },
+#ifdef CONFIG_OPROF_MEMBERS
+	/* No session's name begins with a dot. */
+	{ .name = ".error_log", .show = oprof_members_log_show, .for_members = true },
+#endif
 	{}
 };
 
@@ -180,5 +185,7 @@ int oprof_make_instances(struct dentry *root)
 	if (!oprof_make_files(instances, instances_files, oprof_root, OPROF_NO_INDEX))
 		return -ENOMEM;
 	d_inode(instances)->i_op = &instances_operations;
+	if (IS_ENABLED(CONFIG_OPROF_MEMBERS))
+		d_inode(instances)->i_fop = &oprof_members_directory_fops;
 	return oprof_instances_walk(restore, instances);
 }

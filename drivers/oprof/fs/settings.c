@@ -3,6 +3,9 @@
 
 #include "fs/file.h"
 
+/* Beside the flags of a sample. */
+#define BY_CGROUP	0x80
+
 static const struct {
 	const char *word;
 	u8 flags;
@@ -11,14 +14,17 @@ static const struct {
 	{ "thread", OPROF_SAMPLE_THREAD },
 	{ "cpu", OPROF_SAMPLE_CPU },
 	{ "thread,cpu", OPROF_SAMPLE_THREAD | OPROF_SAMPLE_CPU },
+	{ "cgroup", BY_CGROUP },
+	{ "thread,cgroup", OPROF_SAMPLE_THREAD | BY_CGROUP },
 	{ "all", OPROF_SAMPLE_THREAD | OPROF_SAMPLE_CPU },
 };
 
 static void separate_show(struct seq_file *m, const struct oprof_node *node)
 {
+	const struct oprof_sampling *sampling = &node->session->settings.sampling;
 	unsigned int i = 0;
 
-	while (separations[i].flags != node->session->settings.sampling.separate)
+	while (separations[i].flags != (sampling->separate | sampling->by_cgroup * BY_CGROUP))
 		i++;
 	seq_printf(m, "%s\n", separations[i].word);
 }
@@ -36,11 +42,15 @@ static int separate_store(const struct oprof_node *node, char *text, struct opro
 				break;
 		if (i == ARRAY_SIZE(separations))
 			return oprof_fail(why, -EINVAL,
-					  "\"%.40s\" cannot be separated: write none, thread, cpu or all",
+					  "\"%.40s\" cannot be separated: write none, thread, cpu, cgroup or all",
 					  word);
 		flags |= separations[i].flags;
 	}
-	node->session->settings.sampling.separate = flags;
+	if (flags & BY_CGROUP && flags & OPROF_SAMPLE_CPU)
+		return oprof_fail(why, -EINVAL,
+				  "cpu and cgroup cannot both be separated: choose one");
+	node->session->settings.sampling.separate = flags & ~BY_CGROUP;
+	node->session->settings.sampling.by_cgroup = flags & BY_CGROUP;
 	return 0;
 }
 

@@ -160,6 +160,7 @@ static void show_losses(struct seq_file *m, const u64 *stats)
 		[OPROF_STAT_LOST_OVERFLOW] = "lost: raise cpu_buffer_size",
 		[OPROF_STAT_LOST_STORE_FULL] = "lost: raise buffer_size",
 		[OPROF_STAT_LOST_NO_REGS] = "lost: the timer interrupted nothing",
+		[OPROF_STAT_LOST_RATE_LIMIT] = "lost to max_member_rate: sample less often",
 		[OPROF_STAT_FOLDED] = "folded by image, as the store is full: raise buffer_size",
 		[OPROF_STAT_UNRESOLVED_SYMBOLS_FULL] =
 			"lack a kernel function's name, as the symbol table is full: read buffer, or reset between runs",

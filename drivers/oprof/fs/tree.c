@@ -4,6 +4,7 @@
 
 #include "base/compat.h"
 #include "fs/tree.h"
+#include "session/privilege.h"
 #include "source/cpu_events.h"
 
 /* A link's target must outlast any RCU walk, so all sessions share these. */
@@ -17,6 +18,22 @@ void __init oprof_tree_init(void)
 		snprintf(counter_paths[i], sizeof(counter_paths[i]), "counters/%u", i);
 }
 
+/* Reading is left to open(), which knows the file. Writing would also allow truncate(). */
+static int member_permission(struct inode *inode, int mask)
+{
+	const struct oprof_node *node = inode->i_private;
+	struct dentry *dentry;
+	struct oprof_why why;
+
+	if (!(mask & MAY_WRITE) || !oprof_check_access(node ? node->session : oprof_root, &why))
+		return 0;
+	dentry = d_find_any_alias(inode);
+	if (dentry)
+		oprof_refuse(oprof_root, dentry, 0, &why);
+	dput(dentry);
+	return -EPERM;
+}
+
 /* Whoever may profile has the owner's rights, so the modes can keep all others out. */
 int oprof_permission(struct oprof_idmap *idmap, struct inode *inode, int mask)
 {
@@ -27,7 +44,11 @@ int oprof_permission(struct oprof_idmap *idmap, struct inode *inode, int mask)
 		return err;
 	if (mask & MAY_NOT_BLOCK)
 		return -ECHILD;
-	return !(wanted & ~(inode->i_mode >> 6)) && perfmon_capable() ? 0 : err;
+	if (wanted & ~(inode->i_mode >> 6))
+		return err;
+	if (oprof_is_member())
+		return member_permission(inode, mask);
+	return perfmon_capable() ? 0 : err;
 }
 
 struct inode *oprof_make_inode(struct super_block *sb, umode_t mode)
@@ -71,7 +92,7 @@ struct inode *oprof_instantiate(struct dentry *dentry, umode_t mode,
 	if (!inode)
 		return NULL;
 	if (node) {
-		inode->i_private = kmemdup(node, sizeof(*node), GFP_KERNEL);
+		inode->i_private = kmemdup(node, sizeof(*node), GFP_KERNEL_ACCOUNT);
 		if (!inode->i_private) {
 			iput(inode);
 			return NULL;

@@ -46,8 +46,9 @@ static int check_machine(const struct oprof_unwind_table *table, struct oprof_wh
 			  table->name, machine->name);
 }
 
-static int begin_table(struct loader *loader, struct oprof_why *why)
+static int begin_table(struct file *file, struct oprof_why *why)
 {
+	struct loader *loader = loader_of(file);
 	struct oprof_loaded_table *loaded;
 	int err = oprof_unwind_check_start(&loader->header, loader->length, why);
 
@@ -56,26 +57,33 @@ static int begin_table(struct loader *loader, struct oprof_why *why)
 	err = check_machine(&loader->header, why);
 	if (err)
 		return err;
-	loaded = oprof_unwind_table_alloc(&loader->header, why);
+	loaded = oprof_unwind_table_alloc(&oprof_node_of(file)->session->store, &loader->header,
+					  why);
 	if (IS_ERR(loaded))
 		return PTR_ERR(loaded);
 	loader->loaded = loaded;
 	return 0;
 }
 
-/* With offsets of one's choice, any memory of any process could be read as a name. */
+/*
+ * With offsets of one's choice, any memory of a sampled process could be read as a name.
+ * A member samples only processes whose memory is theirs.
+ */
+static bool may_read_memory(struct file *file)
+{
+	return oprof_is_confined(oprof_node_of(file)->session) ||
+	       (file_ns_capable(file, &init_user_ns, CAP_SYS_PTRACE) && capable(CAP_SYS_PTRACE));
+}
+
 static void vet_python(struct file *file, struct oprof_unwind_table *table)
 {
 	struct oprof_why why = {};
 
-	if (!IS_ENABLED(CONFIG_OPROF_PYTHON))
-		oprof_why_set(&why, "%s will have no Python frames: the driver lacks CONFIG_OPROF_PYTHON",
-			      table->name);
-	else if (!file_ns_capable(file, &init_user_ns, CAP_SYS_PTRACE) || !capable(CAP_SYS_PTRACE))
-		oprof_why_set(&why, "%s will have no Python frames: reading them needs CAP_SYS_PTRACE",
-			      table->name);
-	else
+	if (IS_ENABLED(CONFIG_OPROF_PYTHON) && may_read_memory(file))
 		return;
+	oprof_why_set(&why, "%s will have no Python frames: %s", table->name,
+		      IS_ENABLED(CONFIG_OPROF_PYTHON) ? "reading them needs CAP_SYS_PTRACE" :
+							"the driver lacks CONFIG_OPROF_PYTHON");
 	table->python_size = 0;
 	oprof_refuse(oprof_node_of(file)->session, file->f_path.dentry, 0, &why);
 }
@@ -118,7 +126,7 @@ static ssize_t take(struct file *file, const char __user *from, size_t count, st
 	loader->length += count;
 
 	if (!loader->loaded)
-		err = begin_table(loader, why);
+		err = begin_table(file, why);
 	else if (loader->length == end)
 		err = end_table(file, why);
 	return err ?: (ssize_t)count;
@@ -171,7 +179,7 @@ static ssize_t tables_write(struct file *file, const char __user *from, size_t c
 	struct oprof_session *session = oprof_node_of(file)->session;
 	struct loader *loader = loader_of(file);
 	struct oprof_why why = {};
-	int err = oprof_check_capability(&why);
+	int err = oprof_check_access(session, &why);
 
 	if (!err) {
 		if (mutex_lock_killable(&loader->lock))
@@ -211,7 +219,7 @@ static int tables_open(struct inode *inode, struct file *file)
 
 	if (err)
 		return err;
-	loader = kzalloc(sizeof(*loader), GFP_KERNEL);
+	loader = kzalloc(sizeof(*loader), GFP_KERNEL_ACCOUNT);
 	err = loader ? single_open(file, tables_show, loader) : -ENOMEM;
 	if (err) {
 		kfree(loader);
@@ -243,7 +251,7 @@ const struct file_operations oprof_unwind_tables_fops = {
 	.owner = THIS_MODULE,
 	.open = tables_open,
 	.release = tables_release,
-	.read = seq_read,
+	.read = oprof_file_read,
 	.write = tables_write,
 	.llseek = seq_lseek,
 };

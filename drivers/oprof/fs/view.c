@@ -8,6 +8,27 @@
 #include "session/run.h"
 #include "store/rows.h"
 
+static size_t rows_size(const struct oprof_view *view, const struct oprof_store *store)
+{
+	return min_t(u64, (u64)oprof_rows_used(store) * view->type->passes, SZ_1G + SZ_1M);
+}
+
+/* Each open file is a copy of the store, so a member cannot have any number of them. */
+static int charge(struct oprof_view *view, const struct oprof_store *store, struct oprof_why *why)
+{
+	/* The buckets and the index come to less than half as much again. */
+	size_t size = sizeof(*view) + rows_size(view, store) * 3 / 2;
+
+	if (!store->quota)
+		return 0;
+	if (!oprof_quota_take(store->quota, size))
+		return oprof_fail(why, store->quota->error,
+				  "your open files and unwind tables would take more than the module parameter \"%s\" allows: close some",
+				  store->quota->parameter);
+	view->charged = size;
+	return 0;
+}
+
 static int copy_totals(struct oprof_view *view, const struct oprof_store *store)
 {
 	struct oprof_event *event;
@@ -16,7 +37,7 @@ static int copy_totals(struct oprof_view *view, const struct oprof_store *store)
 	for (id = 0; (event = oprof_next_event(store->events.by_id, &id));) {
 		if (event->blank)
 			continue;
-		view->events[event->id] = kmemdup(event, sizeof(*event), GFP_KERNEL);
+		view->events[event->id] = kmemdup(event, sizeof(*event), GFP_KERNEL_ACCOUNT);
 		if (!view->events[event->id])
 			return -ENOMEM;
 		view->nr_events++;
@@ -29,17 +50,19 @@ static int copy_totals(struct oprof_view *view, const struct oprof_store *store)
 static int copy_rows(struct oprof_view *view, const struct oprof_store *store)
 {
 	const struct oprof_view_type *type = view->type;
-	u64 size = (u64)oprof_rows_used(store) * type->passes;
 	struct oprof_row *row, *copy = (void *)view->scratch_row;
 	unsigned int pass;
 
-	if (oprof_table_init(&view->table, OPROF_TABLE_START + min_t(u64, size, SZ_1G + SZ_1M),
+	if (oprof_table_init(&view->table, OPROF_TABLE_START + rows_size(view, store),
 			     NUMA_NO_NODE))
 		return -ENOMEM;
 
 	for (row = oprof_rows_first(store); row; row = oprof_table_next(&store->table, row)) {
 		for (pass = 0; pass < type->passes; pass++) {
 			memcpy(view->scratch_row, row, row->size);
+			/* The text files have no column for a cgroup. */
+			if (!(copy->key.field.flags & OPROF_SAMPLE_CPU))
+				copy->key.field.cpu = 0;
 			if (type->project(view, copy, pass) &&
 			    !oprof_table_add(&view->table, &copy->key, copy->frames, copy->samples,
 					     copy->weight, OPROF_TABLE_START))
@@ -56,7 +79,7 @@ static int index_rows(struct oprof_view *view)
 	struct oprof_row *row;
 
 	view->rows = kvmalloc_array(view->table.used / OPROF_ROW_SIZE(1), sizeof(*view->rows),
-				    GFP_KERNEL);
+				    GFP_KERNEL_ACCOUNT);
 	if (!view->rows)
 		return -ENOMEM;
 
@@ -121,6 +144,8 @@ static int view_release(struct inode *inode, struct file *file)
 		oprof_names_unpin(view->names, view->images);
 		mutex_unlock(&store->lock);
 	}
+	if (view->charged)
+		oprof_quota_give_back(store->quota, view->charged);
 	oprof_file_leave(file);
 
 	for (id = 0; id < OPROF_EVENTS_MAX; id++)
@@ -140,6 +165,7 @@ static int view_open(struct inode *inode, struct file *file)
 	};
 	struct oprof_session *session = oprof_node_of(file)->session;
 	struct oprof_store *store = &session->store;
+	struct oprof_why why = {};
 	struct oprof_view *view;
 	int err = oprof_file_enter(file);
 
@@ -158,7 +184,8 @@ static int view_open(struct inode *inode, struct file *file)
 	mutex_lock(&store->lock);
 	oprof_store_catch_up(store);
 	view->names = store->names;
-	err = copy_totals(view, store) ?: copy_rows(view, store) ?: index_rows(view);
+	err = charge(view, store, &why) ?: copy_totals(view, store) ?: copy_rows(view, store) ?:
+	      index_rows(view);
 	if (view->names) {
 		oprof_names_pin(view->names, view->images);
 		pin_symbols(view, 1);
@@ -170,13 +197,13 @@ static int view_open(struct inode *inode, struct file *file)
 		view_release(inode, file);
 	else
 		sort(view->rows, view->nr_rows, sizeof(*view->rows), view->type->compare, NULL);
-	return err;
+	return oprof_refuse(session, file->f_path.dentry, err, &why);
 }
 
 const struct file_operations oprof_view_fops = {
 	.owner = THIS_MODULE,
 	.open = view_open,
 	.release = view_release,
-	.read = seq_read,
+	.read = oprof_file_read,
 	.llseek = seq_lseek,
 };

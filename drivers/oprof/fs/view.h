@@ -20,6 +20,7 @@ struct oprof_view {
 	struct oprof_names *names;	/* NULL if the store has none, and so no rows */
 	struct oprof_table table;
 	struct oprof_row **rows;
+	size_t charged;			/* to the store's quota */
 	unsigned int nr_rows;
 	unsigned int nr_events;
 	unsigned int backtrace_depth;

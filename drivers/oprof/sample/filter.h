@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Which tasks are sampled. A task's cgroup takes a few loads to test, so that is
- * done for every sample. Its ancestry takes a walk, so that verdict is kept until
+ * Which tasks are sampled. A task's user and cgroup take a few loads to test, so that
+ * is done for every sample. Its ancestry takes a walk, so that verdict is kept until
  * the task gets another parent, or else until the next flush.
  *
  * All of it runs with interrupts off, NMI included, and is about the current task.
@@ -10,14 +10,19 @@
 #define _OPROF_SAMPLE_FILTER_H
 
 #include <linux/cgroup.h>
+#include <linux/cred.h>
 #include <linux/sched.h>
 
-#define OPROF_VERDICTS	32
+#define OPROF_VERDICTS		32
+#define OPROF_PROCESSES_MAX	64
 
-/* Either may be NULL. The session's settings hold the references. */
+/* Zeroed, it admits all. The session's settings hold the references. */
 struct oprof_filter {
-	struct pid *process;
 	struct cgroup *cgroup;
+	bool has_user;
+	kuid_t user;
+	unsigned int nr_processes;
+	struct pid *processes[OPROF_PROCESSES_MAX];
 };
 
 enum oprof_ruling { OPROF_REJECTED, OPROF_ADMITTED, OPROF_UNDECIDED };
@@ -50,6 +55,30 @@ static __always_inline bool oprof_task_is_below(const struct task_struct *task,
 #endif
 }
 
+/* Enough of the number of @task's cgroup to tell it from all that there have lately been. */
+static __always_inline u32 oprof_task_cgroup_id(const struct task_struct *task)
+{
+#ifdef CONFIG_CGROUPS
+	return cgroup_id(rcu_dereference_raw(task->cgroups)->dfl_cgrp);
+#else
+	return 0;
+#endif
+}
+
+static inline bool oprof_filter_is_set(const struct oprof_filter *filter)
+{
+	return filter->cgroup || filter->has_user || filter->nr_processes;
+}
+
+/* All of the filter but its processes. */
+static __always_inline bool oprof_filter_fits(const struct oprof_filter *filter,
+					      const struct task_struct *task)
+{
+	if (filter->cgroup && !oprof_task_is_below(task, filter->cgroup))
+		return false;
+	return !filter->has_user || uid_eq(rcu_dereference_raw(task->real_cred)->uid, filter->user);
+}
+
 /* Rule on what is known without a walk. */
 static __always_inline enum oprof_ruling oprof_filter_recall(const struct oprof_filter *filter,
 							     struct oprof_verdicts *verdicts)
@@ -57,9 +86,9 @@ static __always_inline enum oprof_ruling oprof_filter_recall(const struct oprof_
 	const struct oprof_verdict *verdict = oprof_current_verdict(verdicts);
 	const struct task_struct *task = current;
 
-	if (filter->cgroup && !oprof_task_is_below(task, filter->cgroup))
+	if (!oprof_filter_fits(filter, task))
 		return OPROF_REJECTED;
-	if (!filter->process)
+	if (!filter->nr_processes)
 		return OPROF_ADMITTED;
 	if (unlikely(verdict->pid != task->pid || verdict->start_time != task->start_time ||
 		     verdict->parent != rcu_access_pointer(task->real_parent)))

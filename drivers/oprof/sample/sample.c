@@ -309,7 +309,7 @@ void oprof_sample_drop(const struct oprof_inlet *inlet, enum oprof_stat cause)
 
 /**
  * oprof_inlet_open() - let samples in
- * @inlet: has its @wanted, @skids and @in_scheduler set
+ * @inlet: has its @wanted, @picks_tasks, @skids and @in_scheduler set
  * @sampler: this CPU's
  * @event: the id to keep them under
  *
@@ -335,7 +335,8 @@ void oprof_inlet_open(struct oprof_inlet *inlet, struct oprof_sampler *sampler, 
 	key.field.flags |= OPROF_SAMPLE_IDLE;
 	inlet->idle_tag = key.word[2];
 	inlet->thread_mask = sampling->separate & OPROF_SAMPLE_THREAD ? ~0ULL : 0;
-	inlet->filtered = sampling->filter.process || sampling->filter.cgroup;
+	inlet->filtered = !inlet->picks_tasks && oprof_filter_is_set(&sampling->filter);
+	inlet->by_cgroup = sampling->by_cgroup;
 
 	/* The other side is this CPU's NMI, so only the compiler can reorder. */
 	barrier();

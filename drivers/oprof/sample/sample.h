@@ -18,6 +18,8 @@
  * @wanted: by user_mode(), whether to sample that mode
  * @plain: likewise, and it is open, and needs no stack
  * @filtered: not every task is sampled
+ * @by_cgroup: cgroups are kept apart
+ * @picks_tasks: the source leaves nothing to the filter
  * @skids: the interrupt comes some time after the event
  * @in_scheduler: it comes under a run queue's lock
  */
@@ -29,6 +31,8 @@ struct oprof_inlet {
 	bool wanted[2];
 	bool plain[2];
 	bool filtered;
+	bool by_cgroup;
+	bool picks_tasks;
 	bool skids;
 	bool in_scheduler;
 };
@@ -56,6 +60,8 @@ static __always_inline void oprof_sample_start_key(union oprof_key *key,
 	__builtin_memcpy(&key->word[0], task->comm, sizeof(u64));
 	__builtin_memcpy(&key->word[1], task->comm + sizeof(u64), sizeof(u64));
 	key->word[2] = !user && is_idle_task(task) ? inlet->idle_tag : inlet->tag;
+	if (inlet->by_cgroup)
+		key->field.cpu = oprof_task_cgroup_id(task);
 	key->field.pid = task->tgid;
 	key->field.tid = task->pid;
 	key->word[3] &= inlet->thread_mask;

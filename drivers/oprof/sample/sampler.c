@@ -62,6 +62,11 @@ static size_t table_size(const struct oprof_sampling *sampling)
 	return max(sampling->cpu_buffer_size / 2 * OPROF_ROW_SIZE(1), OPROF_TABLE_START + least);
 }
 
+static void *allocate(size_t size, int node)
+{
+	return kvzalloc_node(size, GFP_KERNEL_ACCOUNT, node);
+}
+
 /* It takes no snapshots until the caller gives it a place for them. */
 struct oprof_sampler *oprof_sampler_create(unsigned int cpu, const struct oprof_sampling *sampling,
 					   struct oprof_images *images, struct oprof_bell *flush)
@@ -70,7 +75,7 @@ struct oprof_sampler *oprof_sampler_create(unsigned int cpu, const struct oprof_
 	struct oprof_sampler *sampler;
 	unsigned int i;
 
-	sampler = kvzalloc_node(sizeof(*sampler), GFP_KERNEL, node);
+	sampler = allocate(sizeof(*sampler), node);
 	if (!sampler)
 		return NULL;
 	for (i = 0; i < ARRAY_SIZE(sampler->batches); i++) {
@@ -79,8 +84,8 @@ struct oprof_sampler *oprof_sampler_create(unsigned int cpu, const struct oprof_
 		oprof_batch_clear(&sampler->batches[i]);
 	}
 	if (sampling->backtrace_depth) {
-		sampler->nmi.steps = kvmalloc_node(sizeof(*sampler->nmi.steps), GFP_KERNEL, node);
-		sampler->irq.steps = kvmalloc_node(sizeof(*sampler->irq.steps), GFP_KERNEL, node);
+		sampler->nmi.steps = allocate(sizeof(*sampler->nmi.steps), node);
+		sampler->irq.steps = allocate(sizeof(*sampler->irq.steps), node);
 		if (!sampler->nmi.steps || !sampler->irq.steps)
 			goto fail;
 	}
@@ -110,7 +115,7 @@ int oprof_sampler_expect_python(struct oprof_sampler *sampler)
 	for (i = 0; sampler->sampling.backtrace_depth && i < ARRAY_SIZE(sampler->batches); i++) {
 		if (sampler->batches[i].python)
 			continue;
-		python = kvzalloc_node(sizeof(*python), GFP_KERNEL, cpu_to_node(sampler->cpu));
+		python = allocate(sizeof(*python), cpu_to_node(sampler->cpu));
 		if (!python)
 			return -ENOMEM;
 		/* Pairs with the dependent loads through it in oprof_python_add_frames(). */

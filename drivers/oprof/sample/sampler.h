@@ -35,6 +35,7 @@ struct oprof_sampling {
 	u32 user_stack_size;
 	u32 cpu_buffer_size;
 	u8 separate;	/* OPROF_SAMPLE_THREAD, OPROF_SAMPLE_CPU */
+	bool by_cgroup;	/* never with OPROF_SAMPLE_CPU, whose place in the key it takes */
 	struct oprof_filter filter;
 };
 

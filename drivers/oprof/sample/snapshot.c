@@ -76,6 +76,8 @@ static int write_snapshot(struct oprof_sampler *sampler, const struct oprof_samp
 		return -EOPNOTSUPP;
 	record->weight = sample->weight;
 	record->key = sample->key.field;
+	if (sampler->sampling.by_cgroup)
+		OPROF_SNAPSHOT_CGROUP(record) = sample->key.field.cpu;
 	record->key.cpu = sampler->cpu;
 	if (top - sp > sampler->sampling.user_stack_size)
 		record->key.flags |= OPROF_SAMPLE_TRUNCATED;

@@ -15,7 +15,7 @@ static size_t buckets_size(const struct oprof_table *table)
 
 int oprof_table_init(struct oprof_table *table, size_t size, int node)
 {
-	const gfp_t gfp = GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL;
+	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_NOWARN | __GFP_RETRY_MAYFAIL;
 
 	*table = (struct oprof_table) {
 		.shift = 64 - order_base_2(max_t(size_t, size / OPROF_ROW_SIZE(1), 2)),

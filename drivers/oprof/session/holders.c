@@ -13,6 +13,9 @@ static unsigned int counters_held(const struct oprof_run *run)
 {
 	unsigned int counter, held = 0;
 
+	/* A member's counters give way to everyone else's. */
+	if (oprof_is_confined(run->session))
+		return 0;
 	for (counter = 0; counter < OPROF_COUNTERS_MAX; counter++)
 		held += oprof_needs_hardware(&run->first[counter]);
 	return held;

@@ -30,6 +30,20 @@ static void reconcile(struct oprof_run *run)
 	}
 }
 
+/*
+ * A member's counters last through hotplug and suspend, as they belong to tasks. Nor could
+ * new ones reach the tasks that have been started since, so a new CPU is only reported.
+ */
+static void note_new_cpus(struct oprof_run *run)
+{
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu)
+		if (oprof_settings_have_cpu(&run->session->settings, cpu) &&
+		    !cpumask_test_and_set_cpu(cpu, &run->opened))
+			oprof_sources_arm(run, cpu);
+}
+
 static void reconcile_later(struct work_struct *work)
 {
 	struct oprof_session *session = container_of(work, struct oprof_session, reconcile);
@@ -38,7 +52,9 @@ static void reconcile_later(struct work_struct *work)
 	/* Let the hotplug operation that called us finish. */
 	cpus_read_lock();
 	cpus_read_unlock();
-	if (session->run && !session->suspended)
+	if (session->run && oprof_is_confined(session))
+		note_new_cpus(session->run);
+	else if (session->run && !session->suspended)
 		reconcile(session->run);
 	mutex_unlock(&session->lock);
 }
@@ -72,7 +88,7 @@ static int power_event(struct notifier_block *block, unsigned long action, void 
 	mutex_lock(&session->lock);
 	session->suspended = action == PM_SUSPEND_PREPARE || action == PM_HIBERNATION_PREPARE ||
 			     action == PM_RESTORE_PREPARE;
-	if (session->run) {
+	if (session->run && !oprof_is_confined(session)) {
 		/* On waking too: the run may have begun after the machine said it would sleep. */
 		oprof_sources_close_all(session->run);
 		if (!session->suspended)

@@ -6,15 +6,22 @@
 #include <linux/pid.h>
 #include <linux/sched.h>
 
+#include "session/session.h"
+
 struct oprof_owner {
 	struct pid *pid;
 	char comm[TASK_COMM_LEN];
 };
 
-static inline void oprof_owner_get_current(struct oprof_owner *owner)
+/* The member whose @session it is does not get to know what others run. */
+static inline void oprof_owner_get_current(struct oprof_owner *owner,
+					   const struct oprof_session *session)
 {
 	owner->pid = get_task_pid(current, PIDTYPE_TGID);
-	get_task_comm(owner->comm, current);
+	if (oprof_is_confined(session) && !oprof_is_callers_own(session))
+		strscpy(owner->comm, "[administrator]", sizeof(owner->comm));
+	else
+		get_task_comm(owner->comm, current);
 }
 
 static inline void oprof_owner_put(struct oprof_owner *owner)

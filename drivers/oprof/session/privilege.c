@@ -8,10 +8,24 @@
 
 int oprof_check_capability(struct oprof_why *why)
 {
+	kgid_t group = oprof_members_group();
+
+	if (oprof_is_member())
+		return oprof_fail(why, -EPERM,
+				  "that is not yours: without CAP_PERFMON, open instances/new for a session of your own");
 	if (perfmon_capable())
 		return 0;
-	return oprof_fail(why, -EPERM,
-			  "profiling needs CAP_PERFMON or CAP_SYS_ADMIN in the initial user namespace: run as root");
+	oprof_why_set(why,
+		      "profiling needs CAP_PERFMON or CAP_SYS_ADMIN in the initial user namespace: run as root");
+	if (gid_valid(group))
+		oprof_why_add(why, ", or ask to join group %u to profile your own programs",
+			      from_kgid(&init_user_ns, group));
+	return -EPERM;
+}
+
+int oprof_check_access(const struct oprof_session *session, struct oprof_why *why)
+{
+	return oprof_is_callers_own(session) && oprof_is_member() ? 0 : oprof_check_capability(why);
 }
 
 /* Counters are made again after hotplug by a kernel thread, so ask at the start. */

@@ -15,7 +15,7 @@ int oprof_reader_attach(struct oprof_session *session, struct oprof_reader *read
 				  pid_vnr(session->reader->owner.pid), session->reader->owner.comm);
 
 	*reader = (struct oprof_reader) {};
-	oprof_owner_get_current(&reader->owner);
+	oprof_owner_get_current(&reader->owner, session);
 	session->reader = reader;
 
 	mutex_lock(&session->store.lock);

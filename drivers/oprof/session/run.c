@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/slab.h>
 
+#include "session/confine.h"
 #include "session/holders.h"
 #include "session/hotplug.h"
 #include "session/privilege.h"
@@ -22,6 +23,8 @@ static int open_default(struct oprof_run *run, struct oprof_why *why)
 		run->note = "the module parameter \"timer\" is set";
 	else if (err == -EBUSY)
 		run->note = "no hardware counter is free";
+	else if (err == -EOPNOTSUPP && oprof_is_confined(run->session))
+		run->note = "this machine has no PMU that counts a task's cycles";
 	else if (err == -EOPNOTSUPP)
 		run->note = "this machine has no PMU that counts cycles";
 	else
@@ -60,7 +63,10 @@ static int check_and_open(struct oprof_run *run, struct oprof_why *why)
 		return oprof_fail(why, -EINVAL,
 				  "copies of user stacks need a reader: open buffer, or write 0 to user_stack_size");
 
-	err = oprof_check_security(kernel, why);
+	if (oprof_is_confined(run->session))
+		err = oprof_confine_run(run->session, &run->target, why);
+	else
+		err = oprof_check_security(kernel, why);
 	if (!err)
 		err = written ? oprof_sources_open_all(run, why) : open_default(run, why);
 	return err == -ENXIO ? -EOPNOTSUPP : err;
@@ -119,24 +125,25 @@ static void free_run(struct oprof_run *run)
 
 static struct oprof_run *allocate_run(struct oprof_session *session)
 {
-	struct oprof_run *run = kvzalloc(struct_size(run, sources, nr_cpu_ids), GFP_KERNEL);
+	struct oprof_run *run = kvzalloc(struct_size(run, sources, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
 	unsigned int cpu, counter;
 
 	if (!run)
 		return NULL;
 	run->session = session;
-	oprof_owner_get_current(&run->starter);
+	oprof_owner_get_current(&run->starter, session);
 	memcpy(run->requests, session->settings.counters, sizeof(run->requests));
 
 	for_each_possible_cpu(cpu) {
 		run->sources[cpu] = kcalloc_node(oprof_num_counters(), sizeof(struct oprof_source),
-						 GFP_KERNEL, cpu_to_node(cpu));
+						 GFP_KERNEL_ACCOUNT, cpu_to_node(cpu));
 		if (!run->sources[cpu]) {
 			free_run(run);
 			return NULL;
 		}
 		for (counter = 0; counter < oprof_num_counters(); counter++)
-			oprof_source_init(&run->sources[cpu][counter], &session->store, cpu);
+			oprof_source_init(&run->sources[cpu][counter], &session->store, cpu,
+					  oprof_is_confined(session) ? &run->target : NULL);
 	}
 	return run;
 }

@@ -14,6 +14,7 @@
  * struct oprof_run - what is being sampled; the arrays are indexed by counter
  * @session: whose it is
  * @starter: who wrote to "enable"
+ * @target: in a member's session, whom to sample
  * @requests: the settings, with the default event filled in
  * @first: the encodings on the first CPU that has each event
  * @scratch: the encodings on the CPU being opened
@@ -27,6 +28,7 @@
 struct oprof_run {
 	struct oprof_session *session;
 	struct oprof_owner starter;
+	struct oprof_target target;
 	struct oprof_request requests[OPROF_COUNTERS_MAX];
 	struct oprof_encoding first[OPROF_COUNTERS_MAX];
 	struct oprof_encoding scratch[OPROF_COUNTERS_MAX];

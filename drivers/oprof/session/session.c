@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cred.h>
+#include <linux/memcontrol.h>
 #include <linux/moduleparam.h>
 #include <linux/slab.h>
 
+#include "session/confine.h"
 #include "session/hotplug.h"
 #include "session/reader.h"
 #include "session/run.h"
@@ -17,12 +19,12 @@ struct oprof_session *oprof_root __ro_after_init;
 /* Nests inside a session's lock. */
 static DEFINE_MUTEX(instances_lock);
 static LIST_HEAD(instances);
-static unsigned int nr_instances;
+static unsigned int nr_instances;	/* less the members', which have a limit of their own */
 static u64 last_private;
 
 static struct oprof_session *allocate(void)
 {
-	struct oprof_session *session = kvzalloc(sizeof(*session), GFP_KERNEL);
+	struct oprof_session *session = kvzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
 
 	if (!session)
 		return NULL;
@@ -46,6 +48,9 @@ static void release(struct kref *ref)
 	oprof_hotplug_detach(session);
 	oprof_store_destroy(&session->store);
 	oprof_settings_destroy(&session->settings);
+	mem_cgroup_put(session->store.memcg);
+	if (session->member)
+		oprof_member_put(session->member);
 	kvfree(session);
 }
 
@@ -82,7 +87,7 @@ static int enlist(struct oprof_session *session, const char *name, struct oprof_
 	unsigned int limit = READ_ONCE(max_instances);
 
 	lockdep_assert_held(&instances_lock);
-	if (nr_instances >= limit)
+	if (!session->member && nr_instances >= limit)
 		return oprof_fail(why, -ENOSPC,
 				  "there are %u sessions besides the root already: remove one, or raise the module parameter \"max_instances\"",
 				  nr_instances);
@@ -93,7 +98,21 @@ static int enlist(struct oprof_session *session, const char *name, struct oprof_
 		snprintf(session->name, sizeof(session->name), "@%llu", ++last_private);
 	oprof_session_get(session);
 	list_add_tail(&session->link, &instances);
-	nr_instances++;
+	nr_instances += !session->member;
+	return 0;
+}
+
+static int confine(struct oprof_session *session, struct oprof_why *why)
+{
+	struct oprof_member *member = oprof_member_get(why);
+
+	if (IS_ERR(member))
+		return PTR_ERR(member);
+	session->member = member;
+	session->store.quota = &member->memory;
+	session->store.memcg = get_mem_cgroup_from_mm(current->mm);
+	if (oprof_is_confined(session))
+		oprof_confine_init(session);
 	return 0;
 }
 
@@ -107,14 +126,17 @@ struct oprof_session *oprof_session_create(const char *name, struct oprof_why *w
 	session = allocate();
 	if (!session)
 		return ERR_PTR(-ENOMEM);
-	session->uid = current_euid();
+	current_euid_egid(&session->uid, &session->gid);
 
 	mutex_lock(&oprof_root->lock);
 	oprof_settings_copy_sizes(&session->settings, oprof_lasting_settings(oprof_root));
 	mutex_unlock(&oprof_root->lock);
 
+	/* Not by oprof_is_member(): the group may have been changed since the caller was let in. */
+	if (!oprof_is_privileged())
+		err = confine(session, why);
 	mutex_lock(&instances_lock);
-	err = enlist(session, name, why);
+	err = err ?: enlist(session, name, why);
 	mutex_unlock(&instances_lock);
 	if (err) {
 		oprof_session_put(session);
@@ -130,7 +152,7 @@ static void delist(struct oprof_session *session)
 	lockdep_assert_held(&instances_lock);
 	WRITE_ONCE(session->closed, true);
 	list_del(&session->link);
-	nr_instances--;
+	nr_instances -= !session->member;
 }
 
 static int check_unused(const struct oprof_session *session, struct oprof_why *why)

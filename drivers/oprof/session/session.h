@@ -10,10 +10,11 @@
 #ifndef _OPROF_SESSION_SESSION_H
 #define _OPROF_SESSION_SESSION_H
 
+#include <linux/cred.h>
 #include <linux/kref.h>
-#include <linux/uidgid.h>
 
 #include "base/error_log.h"
+#include "session/member.h"
 #include "session/settings.h"
 #include "session/worker.h"
 #include "store/store.h"
@@ -25,6 +26,8 @@
  * @ref: held by the list of sessions, and by each of its files' inodes
  * @name: empty for the root
  * @uid: who made it
+ * @gid: and in which group
+ * @member: that user, if the session is confined to their own programs; else NULL
  * @link: on the list of instances, under that list's lock
  * @open_files: how many there are, likewise
  * @closed: it has been removed; changed under both that lock and @lock
@@ -43,6 +46,8 @@ struct oprof_session {
 	struct kref ref;
 	char name[OPROF_SESSION_NAME_SIZE];
 	kuid_t uid;
+	kgid_t gid;
+	struct oprof_member *member;
 	struct list_head link;
 	unsigned int open_files;
 	bool closed;
@@ -61,6 +66,16 @@ struct oprof_session {
 };
 
 extern struct oprof_session *oprof_root;
+
+static inline bool oprof_is_confined(const struct oprof_session *session)
+{
+	return IS_ENABLED(CONFIG_OPROF_MEMBERS) && session->member;
+}
+
+static inline bool oprof_is_callers_own(const struct oprof_session *session)
+{
+	return oprof_is_confined(session) && uid_eq(session->uid, current_euid());
+}
 
 int oprof_sessions_init(void);
 void oprof_sessions_exit(void);

@@ -14,7 +14,7 @@ const struct oprof_settings oprof_initial_settings = {
 
 void oprof_settings_destroy(struct oprof_settings *settings)
 {
-	oprof_settings_set_process(settings, NULL);
+	oprof_settings_set_processes(settings, NULL, 0);
 	oprof_settings_set_cgroup(settings, NULL, NULL);
 }
 
@@ -27,13 +27,14 @@ void oprof_settings_copy_sizes(struct oprof_settings *to, const struct oprof_set
 
 struct oprof_settings *oprof_settings_clone(const struct oprof_settings *settings)
 {
-	struct oprof_settings *clone = kmemdup(settings, sizeof(*settings), GFP_KERNEL);
+	struct oprof_settings *clone = kmemdup(settings, sizeof(*settings), GFP_KERNEL_ACCOUNT);
+	unsigned int i;
 
 	if (!clone)
 		return NULL;
 #ifdef CONFIG_CGROUPS
 	if (settings->sampling.filter.cgroup) {
-		clone->cgroup_path = kstrdup(settings->cgroup_path, GFP_KERNEL);
+		clone->cgroup_path = kstrdup(settings->cgroup_path, GFP_KERNEL_ACCOUNT);
 		if (!clone->cgroup_path) {
 			kfree(clone);
 			return NULL;
@@ -41,14 +42,20 @@ struct oprof_settings *oprof_settings_clone(const struct oprof_settings *setting
 		cgroup_get(clone->sampling.filter.cgroup);
 	}
 #endif
-	get_pid(clone->sampling.filter.process);
+	for (i = 0; i < clone->sampling.filter.nr_processes; i++)
+		get_pid(clone->sampling.filter.processes[i]);
 	return clone;
 }
 
-void oprof_settings_set_process(struct oprof_settings *settings, struct pid *process)
+void oprof_settings_set_processes(struct oprof_settings *settings, struct pid *const *processes,
+				  unsigned int count)
 {
-	put_pid(settings->sampling.filter.process);
-	settings->sampling.filter.process = process;
+	struct oprof_filter *filter = &settings->sampling.filter;
+
+	while (filter->nr_processes)
+		put_pid(filter->processes[--filter->nr_processes]);
+	while (filter->nr_processes < count)
+		filter->processes[filter->nr_processes++] = get_pid(*processes++);
 }
 
 void oprof_settings_set_cgroup(struct oprof_settings *settings, struct cgroup *cgroup, char *path)

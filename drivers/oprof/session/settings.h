@@ -25,8 +25,9 @@ void oprof_settings_copy_sizes(struct oprof_settings *to, const struct oprof_set
 /* The caller destroys and frees the result, which may be NULL. */
 struct oprof_settings *oprof_settings_clone(const struct oprof_settings *settings);
 
-/* These take over the references, and @path. */
-void oprof_settings_set_process(struct oprof_settings *settings, struct pid *process);
+void oprof_settings_set_processes(struct oprof_settings *settings, struct pid *const *processes,
+				  unsigned int count);
+/* This takes over the reference, and @path. */
 void oprof_settings_set_cgroup(struct oprof_settings *settings, struct cgroup *cgroup, char *path);
 
 static inline bool oprof_settings_have_cpu(const struct oprof_settings *settings, unsigned int cpu)

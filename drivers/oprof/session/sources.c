@@ -11,6 +11,7 @@ int oprof_sources_open(struct oprof_run *run, unsigned int cpu, struct oprof_why
 {
 	bool stacks = run->session->settings.sampling.backtrace_depth;
 	struct oprof_encoding *encoding;
+	struct oprof_source *source;
 	unsigned int counter;
 	struct oprof_why more;
 	int err, ret;
@@ -25,9 +26,11 @@ int oprof_sources_open(struct oprof_run *run, unsigned int cpu, struct oprof_why
 		encoding = &run->scratch[counter];
 		if (encoding->kind == OPROF_SOURCE_ABSENT)
 			continue;
-		err = oprof_source_open(&run->sources[cpu][counter], &run->requests[counter],
-					encoding, stacks, ret ? &more : why);
-		if (run->first[counter].kind == OPROF_SOURCE_ABSENT)
+		source = &run->sources[cpu][counter];
+		source->is_first = run->first[counter].kind == OPROF_SOURCE_ABSENT;
+		err = oprof_source_open(source, &run->requests[counter], encoding, stacks,
+					ret ? &more : why);
+		if (source->is_first)
 			run->first[counter] = *encoding;
 		ret = ret ?: err;
 	}
@@ -95,7 +98,7 @@ int oprof_sources_open_all(struct oprof_run *run, struct oprof_why *why)
 			oprof_sources_close(run, cpu);
 			err = 0;
 		}
-		if (err == -EBUSY)
+		if (err == -EBUSY && !oprof_is_confined(run->session))
 			oprof_holders_blame(cpu, why);
 		if (err)
 			break;

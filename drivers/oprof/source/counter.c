@@ -8,17 +8,11 @@
 #include "source/counter.h"
 #include "source/create.h"
 #include "source/netburst.h"
-
-/* perf's mark on a counter that it is about to pause. */
-#define THROTTLED		(~0ULL)
+#include "source/period.h"
 
 /* A counter is silent if it has run this long, and this far, without a sample. */
 #define SILENT_NSEC		(20 * NSEC_PER_MSEC)
 #define SILENT_PERIODS		4
-
-/* First guesses at how often an event happens; perf corrects them within ticks. */
-#define CYCLES_PER_SEC		1000000000
-#define EVENTS_PER_SEC		30000000
 
 /* The events since the last sample. */
 static __always_inline s64 unweighed(const struct oprof_source *source, struct perf_event *counter)
@@ -34,7 +28,7 @@ static noinline void any_overflow(struct perf_event *counter, u64 weight, u64 la
 
 	if (unlikely(!READ_ONCE(source->armed)))
 		return;
-	if (unlikely(counter->hw.interrupts == THROTTLED))
+	if (unlikely(counter->hw.interrupts == OPROF_THROTTLED))
 		source->throttled++;
 	source->weighed += weight + late;
 	if (unlikely(late))
@@ -57,18 +51,6 @@ static u64 further_periods(s64 events, u64 period)
 	return (div64_u64(events, period) - 1) * period;
 }
 
-/*
- * perf steers a frequency's period towards an even beat, with which periodic work
- * would fall into step. Push it by up to an eighth either way; perf takes an eighth
- * of the error back at each overflow, so the mean stays.
- */
-static __always_inline void vary_period(struct oprof_source *source, struct hw_perf_event *hw)
-{
-	u64 eighth = hw->sample_period / 8;
-
-	hw->sample_period += oprof_source_random(source, 2 * eighth + 1) - eighth;
-}
-
 /* Context: NMI, or hard IRQ on CPUs whose PMU has none. */
 static void overflow(struct perf_event *counter, struct perf_sample_data *data,
 		     struct pt_regs *regs)
@@ -84,10 +66,10 @@ static void overflow(struct perf_event *counter, struct perf_sample_data *data,
 	if (counter->attr.freq) {
 		/* Some PMUs report the period that begins, and not the one that has ended. */
 		weight = max_t(s64, events, 1);
-		vary_period(source, &counter->hw);
+		oprof_period_vary(source, &counter->hw);
 	}
 
-	if (likely(in_nmi() && counter->hw.interrupts != THROTTLED &&
+	if (likely(in_nmi() && counter->hw.interrupts != OPROF_THROTTLED &&
 		   oprof_sample_try_plain(&source->inlet, true, regs, weight)))
 		source->weighed += weight;
 	else
@@ -135,29 +117,9 @@ static void software_overflow(struct perf_event *counter, struct perf_sample_dat
 bool oprof_counter_permitted(void)
 {
 	int ret = oprof_counter_probe(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY,
-				      raw_smp_processor_id());
+				      raw_smp_processor_id(), NULL);
 
 	return ret != -EACCES && ret != -EPERM;
-}
-
-/*
- * perf starts a frequency with a period of 1, so a run would open with a burst of
- * samples that weigh nothing. Start from a guess, before the counter first runs.
- */
-static u64 guess_period(const struct perf_event_attr *attr)
-{
-	bool constant = attr->type == PERF_TYPE_HARDWARE &&
-			(attr->config == PERF_COUNT_HW_CPU_CYCLES ||
-			 attr->config == PERF_COUNT_HW_INSTRUCTIONS);
-
-	return div_u64(constant ? CYCLES_PER_SEC : EVENTS_PER_SEC, attr->sample_freq);
-}
-
-static void set_first_period(struct perf_event *counter, u64 period)
-{
-	counter->hw.sample_period = period;
-	counter->hw.last_period = period;
-	local64_set(&counter->hw.period_left, period);
 }
 
 static void adapt_to_netburst(struct oprof_source *source, struct perf_event_attr *attr)
@@ -165,7 +127,7 @@ static void adapt_to_netburst(struct oprof_source *source, struct perf_event_att
 	oprof_netburst_allow_alias(attr);
 	source->counter.interval = attr->freq ? NSEC_PER_SEC / (u32)attr->sample_freq : 0;
 	if (attr->freq)
-		attr->sample_period = guess_period(attr);
+		attr->sample_period = oprof_period_guess(attr);
 	attr->freq = 0;
 }
 
@@ -176,36 +138,18 @@ static int counter_open(struct oprof_source *source, const struct oprof_request 
 	bool netburst = !software && oprof_is_netburst();
 	perf_overflow_handler_t handler = software ? software_overflow :
 					  netburst ? netburst_overflow : overflow;
-	struct perf_event_attr attr = {
-		.type = software ? PERF_TYPE_SOFTWARE :
-			encoding->kind == OPROF_SOURCE_RAW ? PERF_TYPE_RAW : PERF_TYPE_HARDWARE,
-		.size = sizeof(attr),
-		.config = encoding->config,
-		.config1 = encoding->config1,
-		/* 2 has the pc of the instruction itself, and 1 that of the next. */
-		.precise_ip = encoding->precise ? 2 : 0,
-		.freq = !request->count,
-		.sample_period = request->count ?: request->frequency,
-		.pinned = 1,
-		.disabled = 1,
-		.exclude_user = !request->user,
-		.exclude_kernel = !request->kernel,
-		.exclude_hv = !request->kernel,
-		/* A module cannot tell a guest's samples from the host's. */
-		.exclude_guest = 1,
-		/* Otherwise PEBS gathers records in batches, and we get only the last. */
-		.wakeup_events = 1,
-	};
+	struct perf_event_attr attr = oprof_counter_attr(request, encoding);
 	struct perf_event *counter;
 
+	attr.pinned = 1;
 	if (netburst)
 		adapt_to_netburst(source, &attr);
-	counter = oprof_counter_create(source, &attr, handler, encoding->name, why);
+	counter = oprof_counter_create(source, NULL, &attr, handler, encoding->name, why);
 	if (IS_ERR(counter))
 		return PTR_ERR(counter);
 
 	if (attr.freq && !software)
-		set_first_period(counter, guess_period(&attr));
+		oprof_period_prime(counter);
 	if (netburst)
 		oprof_netburst_prime(counter);
 	perf_event_enable(counter);

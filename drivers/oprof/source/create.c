@@ -12,13 +12,38 @@
 
 struct attempt {
 	struct oprof_source *source;
+	struct task_struct *task;
 	perf_overflow_handler_t handler;
 	const char *name;
 	struct oprof_why *why;
 };
 
+struct perf_event_attr oprof_counter_attr(const struct oprof_request *request,
+					  const struct oprof_encoding *encoding)
+{
+	return (struct perf_event_attr) {
+		.type = encoding->kind == OPROF_SOURCE_SOFTWARE ? PERF_TYPE_SOFTWARE :
+			encoding->kind == OPROF_SOURCE_RAW ? PERF_TYPE_RAW : PERF_TYPE_HARDWARE,
+		.size = sizeof(struct perf_event_attr),
+		.config = encoding->config,
+		.config1 = encoding->config1,
+		/* 2 has the pc of the instruction itself, and 1 that of the next. */
+		.precise_ip = encoding->precise ? 2 : 0,
+		.freq = !request->count,
+		.sample_period = request->count ?: request->frequency,
+		.disabled = 1,
+		.exclude_user = !request->user,
+		.exclude_kernel = !request->kernel,
+		.exclude_hv = !request->kernel,
+		/* A module cannot tell a guest's samples from the host's. */
+		.exclude_guest = 1,
+		/* Otherwise PEBS gathers records in batches, and we get only the last. */
+		.wakeup_events = 1,
+	};
+}
+
 /* Create and free a counter that never runs. Return the type of its PMU, or an error. */
-int oprof_counter_probe(u32 type, u64 config, unsigned int cpu)
+int oprof_counter_probe(u32 type, u64 config, unsigned int cpu, struct task_struct *task)
 {
 	struct perf_event_attr attr = {
 		.type = type,
@@ -27,7 +52,7 @@ int oprof_counter_probe(u32 type, u64 config, unsigned int cpu)
 		.disabled = 1,
 		.exclude_guest = 1,
 	};
-	struct perf_event *counter = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	struct perf_event *counter = perf_event_create_kernel_counter(&attr, cpu, task, NULL, NULL);
 	int ret;
 
 	if (IS_ERR(counter))
@@ -39,8 +64,8 @@ int oprof_counter_probe(u32 type, u64 config, unsigned int cpu)
 
 static struct perf_event *create(const struct attempt *attempt, struct perf_event_attr *attr)
 {
-	return perf_event_create_kernel_counter(attr, attempt->source->cpu, NULL, attempt->handler,
-						attempt->source);
+	return perf_event_create_kernel_counter(attr, attempt->source->cpu, attempt->task,
+						attempt->handler, attempt->source);
 }
 
 static bool is_refusal(const struct perf_event *counter)
@@ -58,7 +83,7 @@ static struct perf_event *create_on_own_pmu(const struct attempt *attempt,
 	if (counter != ERR_PTR(-ENOENT) || attr->type != PERF_TYPE_RAW)
 		return counter;
 	type = oprof_counter_probe(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
-				   attempt->source->cpu);
+				   attempt->source->cpu, attempt->task);
 	if (type < PERF_TYPE_MAX)
 		return counter;
 	attr->type = type;
@@ -95,7 +120,8 @@ static struct perf_event *negotiate(const struct attempt *attempt, struct perf_e
 		attr->precise_ip = 1;
 		counter = create_on_own_pmu(attempt, attr);
 	}
-	if (is_refusal(counter))
+	/* A member must not learn even how much the kernel has counted. */
+	if (is_refusal(counter) && !attempt->task)
 		counter = create_for_all_modes(attempt, attr) ?: counter;
 	return counter;
 }
@@ -123,6 +149,8 @@ static int explain(const struct attempt *attempt, const struct perf_event_attr *
 		return oprof_fail(attempt->why, -EPERM,
 				  "perf does not permit counting %s: check the security policy",
 				  attempt->name);
+	if (err == -ESRCH)
+		return oprof_fail(attempt->why, err, "the process has ended: choose another");
 	if (err == -EBUSY)
 		return oprof_fail(attempt->why, err,
 				  "%s cannot be counted while another user has the whole PMU: stop that, or use TIMER",
@@ -189,6 +217,7 @@ static int check(const struct attempt *attempt, const struct perf_event *counter
 /**
  * oprof_counter_create() - make a disabled counter
  * @source: gives its CPU, and is its handler's context
+ * @task: whom to count for, or NULL for the whole CPU
  * @attr: what is wanted; amended to what was granted
  * @handler: for its overflows
  * @name: the event's, for @why
@@ -196,11 +225,12 @@ static int check(const struct attempt *attempt, const struct perf_event *counter
  *
  * Return: the counter, or an ERR_PTR.
  */
-struct perf_event *oprof_counter_create(struct oprof_source *source, struct perf_event_attr *attr,
+struct perf_event *oprof_counter_create(struct oprof_source *source, struct task_struct *task,
+					struct perf_event_attr *attr,
 					perf_overflow_handler_t handler, const char *name,
 					struct oprof_why *why)
 {
-	const struct attempt attempt = { source, handler, name, why };
+	const struct attempt attempt = { source, task, handler, name, why };
 	struct perf_event *counter;
 	int err;
 

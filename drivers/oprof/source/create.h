@@ -7,8 +7,11 @@
 
 #include "source/source.h"
 
-int oprof_counter_probe(u32 type, u64 config, unsigned int cpu);
-struct perf_event *oprof_counter_create(struct oprof_source *source, struct perf_event_attr *attr,
+struct perf_event_attr oprof_counter_attr(const struct oprof_request *request,
+					  const struct oprof_encoding *encoding);
+int oprof_counter_probe(u32 type, u64 config, unsigned int cpu, struct task_struct *task);
+struct perf_event *oprof_counter_create(struct oprof_source *source, struct task_struct *task,
+					struct perf_event_attr *attr,
 					perf_overflow_handler_t handler, const char *name,
 					struct oprof_why *why);
 

@@ -6,6 +6,7 @@
 
 #include "base/error_log.h"
 #include "source/counter.h"
+#include "source/follower.h"
 #include "source/scheduler.h"
 #include "source/source.h"
 #include "source/timer.h"
@@ -14,10 +15,13 @@ static bool timer;
 module_param(timer, bool, 0644);
 MODULE_PARM_DESC(timer, "Sample by timer, and leave the hardware counters alone");
 
-void oprof_source_init(struct oprof_source *source, struct oprof_store *store, unsigned int cpu)
+void oprof_source_init(struct oprof_source *source, struct oprof_store *store, unsigned int cpu,
+		       const struct oprof_target *target)
 {
 	source->store = store;
 	source->cpu = cpu;
+	source->target = target;
+	source->inlet.picks_tasks = target;
 	oprof_timer_init(source);
 }
 
@@ -37,7 +41,8 @@ int oprof_source_open(struct oprof_source *source, const struct oprof_request *r
 		      struct oprof_encoding *encoding, bool stacks, struct oprof_why *why)
 {
 	bool hardware = oprof_needs_hardware(encoding);
-	const struct oprof_source_ops *ops = ops_for(encoding->kind);
+	const struct oprof_source_ops *ops = source->target ? oprof_follower_ops() :
+							      ops_for(encoding->kind);
 	int err;
 
 	if (hardware && READ_ONCE(timer))

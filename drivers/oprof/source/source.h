@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A source is one counter on one CPU: a perf event (counter.c), a timer (timer.c) or
- * the scheduler (scheduler.c). It is opened, which may fail, and later armed, which cannot.
- * Only then does it take samples, so a run that fails to start leaves none.
+ * A source is one counter on one CPU: a perf event (counter.c), a timer (timer.c), the
+ * scheduler (scheduler.c), or a perf event that follows a member's tasks (follower.c). It
+ * is opened, which may fail, and later armed, which cannot. Only then does it take samples,
+ * so a run that fails to start leaves none.
  *
  * The functions need their session's lock.
  */
@@ -16,6 +17,7 @@
 #include "store/store.h"
 
 struct oprof_source;
+struct oprof_target;
 
 struct oprof_source_ops {
 	/* Amend @encoding to what was granted. On failure, say why unless it is -ENOMEM. */
@@ -31,11 +33,11 @@ struct oprof_source_ops {
 };
 
 /**
- * struct oprof_counter - what only counter.c changes in a source
+ * struct oprof_counter - what only counter.c or follower.c changes in a source
  * @perf: the perf event
  * @armed_at: its count when it was armed
  * @silent: it has counted several periods without an interrupt
- * @interval: on a Pentium 4 that keeps a frequency, the nanoseconds to aim for; else 0
+ * @interval: the nanoseconds to aim for, where we keep a frequency and not perf; else 0
  * @overflowed_at: and when it last overflowed
  */
 struct oprof_counter {
@@ -80,6 +82,8 @@ struct oprof_timer {
  * @arrival: how a sample last arrived other than by NMI, or NULL
  * @cpu: where
  * @store: the session's
+ * @target: in a member's run, whom to sample; else NULL
+ * @is_first: no CPU before this one has the event
  * @ops: set while it is open
  * @event: what it counts for
  * @started: when it was armed, unless it is a perf event
@@ -97,6 +101,8 @@ struct oprof_source {
 
 	unsigned int cpu;
 	struct oprof_store *store;
+	const struct oprof_target *target;
+	bool is_first;
 	const struct oprof_source_ops *ops;
 	struct oprof_event *event;
 	ktime_t started;
@@ -121,7 +127,8 @@ static inline bool oprof_needs_hardware(const struct oprof_encoding *encoding)
 	return encoding->kind == OPROF_SOURCE_GENERIC || encoding->kind == OPROF_SOURCE_RAW;
 }
 
-void oprof_source_init(struct oprof_source *source, struct oprof_store *store, unsigned int cpu);
+void oprof_source_init(struct oprof_source *source, struct oprof_store *store, unsigned int cpu,
+		       const struct oprof_target *target);
 int oprof_source_open(struct oprof_source *source, const struct oprof_request *request,
 		      struct oprof_encoding *encoding, bool stacks, struct oprof_why *why);
 void oprof_source_arm(struct oprof_source *source, struct oprof_sampler *sampler);

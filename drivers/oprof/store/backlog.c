@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/log2.h>
 #include <linux/sizes.h>
-#include <linux/vmalloc.h>
+#include <linux/slab.h>
 
 #include "store/backlog.h"
 #include "store/rows.h"
@@ -15,14 +15,12 @@
  * @named: how far the worker has got
  * @epoch_ends: how far it had got when each of the store's epochs ended
  * @in_force: the images of the mappings record that the reader took last
- * @data: the ring's
  */
 struct oprof_backlog {
 	struct oprof_snapshots snapshots;
 	u32 named;
 	u32 epoch_ends[OPROF_EPOCHS_MAX];
 	DECLARE_BITMAP(in_force, OPROF_IMAGES_MAX);
-	u8 data[] __aligned(8);
 };
 
 /* Return the named record at *@at, which starts as the tail, and move past it. */
@@ -35,13 +33,14 @@ struct oprof_snapshots *oprof_backlog_create(struct oprof_store *store, unsigned
 					     u32 stack_size)
 {
 	u32 size = roundup_pow_of_two(max_t(u32, stack_size * RING_SNAPSHOTS, SZ_256K));
-	struct oprof_backlog *backlog;
+	struct oprof_backlog *backlog = kzalloc(sizeof(*backlog), GFP_KERNEL_ACCOUNT);
+	void *data = backlog ? kvmalloc_node(size, GFP_KERNEL_ACCOUNT, cpu_to_node(cpu)) : NULL;
 
-	backlog = vmalloc_node(struct_size(backlog, data, size), cpu_to_node(cpu));
-	if (!backlog)
+	if (!data) {
+		kfree(backlog);
 		return NULL;
-	memset(backlog, 0, sizeof(*backlog));
-	backlog->snapshots.ring = (struct oprof_ring) { .data = backlog->data, .size = size };
+	}
+	backlog->snapshots.ring = (struct oprof_ring) { .data = data, .size = size };
 	store->feeds[cpu].backlog = backlog;
 	cpumask_set_cpu(cpu, &store->backlogged);
 	return &backlog->snapshots;
@@ -55,7 +54,7 @@ static void keep_snapshot(struct oprof_store *store, const struct oprof_snapshot
 
 	key.field.flags |= OPROF_SAMPLE_TRUNCATED;
 	if (!(key.field.flags & OPROF_SAMPLE_CPU))
-		key.field.cpu = 0;
+		key.field.cpu = OPROF_SNAPSHOT_CGROUP(snapshot);
 	oprof_count_stored(store, &key.field, -1, -snapshot->weight, stats);
 	oprof_rows_add(store, &key, snapshot->frames, 1, snapshot->weight, stats);
 }
@@ -74,7 +73,8 @@ void oprof_backlogs_destroy(struct oprof_store *store)
 			if (record->type == OPROF_RECORD_SNAPSHOT)
 				keep_snapshot(store, (void *)record);
 		store->feeds[cpu].backlog = NULL;
-		vfree(backlog);
+		kvfree(backlog->snapshots.ring.data);
+		kfree(backlog);
 	}
 	cpumask_clear(&store->backlogged);
 }

@@ -20,7 +20,7 @@ static struct oprof_event *find_or_make(struct oprof_events *events, const char 
 	if (id == OPROF_EVENTS_MAX)
 		return ERR_PTR(-ENOSPC);
 
-	event = kzalloc(sizeof(*event), GFP_KERNEL);
+	event = kzalloc(sizeof(*event), GFP_KERNEL_ACCOUNT);
 	if (!event)
 		return ERR_PTR(-ENOMEM);
 	event->id = id;

@@ -89,14 +89,14 @@ static char *path_of(struct file *file, char buffer[PATH_MAX])
 	size_t length, suffix = strlen(deleted);
 
 	if (IS_ERR(name))
-		return kasprintf(GFP_KERNEL, ".../%pd", path->dentry);
+		return kasprintf(GFP_KERNEL_ACCOUNT, ".../%pd", path->dentry);
 
 	/* Deleting a program does not make it another one. */
 	length = strlen(name);
 	if (d_unlinked(path->dentry) && length > suffix &&
 	    !strcmp(name + length - suffix, deleted))
 		length -= suffix;
-	return kstrndup(name, length, GFP_KERNEL);
+	return kstrndup(name, length, GFP_KERNEL_ACCOUNT);
 }
 
 static void inspect(struct oprof_store *store, struct oprof_image *image)
@@ -112,7 +112,7 @@ static void inspect(struct oprof_store *store, struct oprof_image *image)
 	}
 
 	if (image->kind == OPROF_IMAGE_ANON) {
-		name = kasprintf(GFP_KERNEL, "[anon:%llu]", image->identity.number);
+		name = kasprintf(GFP_KERNEL_ACCOUNT, "[anon:%llu]", image->identity.number);
 	} else if (origin->file) {
 		read_build_id(image, &labels->by_id[image->id]);
 		name = path_of(origin->file, store->names->path);
@@ -136,12 +136,14 @@ static void inspect_all(void *data)
 {
 	struct oprof_store *store = data;
 	struct llist_node *pending = oprof_images_take_pending(&store->names->labels.images);
+	struct mem_cgroup *memcg = set_active_memcg(store->memcg);
 	struct oprof_image *image, *next;
 
 	llist_for_each_entry_safe(image, next, pending, pending) {
 		inspect(store, image);
 		cond_resched();
 	}
+	set_active_memcg(memcg);
 }
 
 /* Label the images that samplers have added. */

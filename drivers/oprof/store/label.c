@@ -62,7 +62,7 @@ static int add_named(struct oprof_labels *labels, enum oprof_image_kind kind, co
 {
 	struct oprof_image *image;
 
-	name = kstrdup(name, GFP_KERNEL);
+	name = kstrdup(name, GFP_KERNEL_ACCOUNT);
 	if (!name)
 		return -ENOMEM;
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bitmap.h>
+#include <linux/sched/mm.h>
 
 #include "store/backlog.h"
 #include "store/feed.h"
@@ -14,11 +15,13 @@ void oprof_merge_batch(struct oprof_store *store, unsigned int cpu, struct oprof
 {
 	struct oprof_feed *feed = &store->feeds[cpu];
 	struct oprof_names *names = store->names;
+	struct mem_cgroup *memcg;
 	struct oprof_row *row;
 	unsigned int i;
 
 	if (!batch)
 		return;
+	memcg = set_active_memcg(store->memcg);
 
 	/* Only now is every image that the batch refers to certain to be pending. */
 	oprof_inspect_pending(store);
@@ -37,6 +40,7 @@ void oprof_merge_batch(struct oprof_store *store, unsigned int cpu, struct oprof
 	for (i = 0; i < OPROF_NR_STATS; i++)
 		feed->stats[i] += batch->stats[i];
 	oprof_batch_clear(batch);
+	set_active_memcg(memcg);
 	cond_resched();
 }
 

@@ -5,7 +5,7 @@
 
 struct oprof_names *oprof_names_create(struct oprof_bell *bell)
 {
-	struct oprof_names *names = kvzalloc(sizeof(*names), GFP_KERNEL);
+	struct oprof_names *names = kvzalloc(sizeof(*names), GFP_KERNEL_ACCOUNT);
 
 	if (!names)
 		return NULL;

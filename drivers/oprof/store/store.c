@@ -38,7 +38,7 @@ void oprof_store_unwatch_modules(struct oprof_store *store)
 
 int oprof_store_init(struct oprof_store *store)
 {
-	store->feeds = kvcalloc(nr_cpu_ids, sizeof(*store->feeds), GFP_KERNEL);
+	store->feeds = kvcalloc(nr_cpu_ids, sizeof(*store->feeds), GFP_KERNEL_ACCOUNT);
 	if (!store->feeds)
 		return -ENOMEM;
 	mutex_init(&store->lock);

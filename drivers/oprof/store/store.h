@@ -15,6 +15,7 @@
 #include <linux/notifier.h>
 #include <linux/poll.h>
 
+#include "base/quota.h"
 #include "base/stats.h"
 #include "sample/table.h"
 #include "store/epoch.h"
@@ -36,6 +37,8 @@ struct oprof_feed {
 /**
  * struct oprof_store - what a session has sampled
  * @lock: see above
+ * @quota: a member's, for tables and copies of the rows; else NULL. It never changes.
+ * @memcg: likewise, whom to charge for what a kernel thread allocates
  * @table: the rows
  * @unread: the rows before this offset have been taken by the reader
  * @wake_level: wake the reader when this much is used
@@ -60,6 +63,8 @@ struct oprof_feed {
  */
 struct oprof_store {
 	struct mutex lock;	/* see above */
+	struct oprof_quota *quota;
+	struct mem_cgroup *memcg;
 	struct oprof_table table;
 	u32 unread;
 	u32 wake_level;

@@ -51,7 +51,7 @@ static struct symbol *intern(struct oprof_symbols *symbols, const char *name, u1
 
 	if (symbols->count >= limit)
 		return NULL;
-	symbol = kzalloc(struct_size(symbol, name, size), GFP_KERNEL);
+	symbol = kzalloc(struct_size(symbol, name, size), GFP_KERNEL_ACCOUNT);
 	if (!symbol)
 		return NULL;
 	symbol->length = length;
@@ -59,7 +59,7 @@ static struct symbol *intern(struct oprof_symbols *symbols, const char *name, u1
 	symbol->lines_size = lines_size;
 	memcpy(symbol->name, name, size);
 	if (xa_alloc(&symbols->by_id, &symbol->id, symbol, XA_LIMIT(1, OPROF_SYMBOL_IDS - 1),
-		     GFP_KERNEL)) {
+		     GFP_KERNEL_ACCOUNT)) {
 		kfree(symbol);
 		return NULL;
 	}
@@ -102,7 +102,7 @@ static struct symbol *ask_kallsyms(struct oprof_symbols *symbols, struct oprof_l
 	/* BPF programs and trampolines come and go without notice. */
 	if (!str_has_prefix(text, "bpf_") && !(module && str_has_prefix(module, "[__builtin__")))
 		mtree_insert_range(&symbols->by_address, address - *offset,
-				   address - *offset + length - 1, symbol, GFP_KERNEL);
+				   address - *offset + length - 1, symbol, GFP_KERNEL_ACCOUNT);
 	return symbol;
 }
 

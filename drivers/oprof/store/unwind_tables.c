@@ -15,33 +15,39 @@ module_param(max_unwind_mib, uint, 0644);
 MODULE_PARM_DESC(max_unwind_mib, "How many MiB the unwind tables of all sessions can take");
 
 /* Those that are still being written count too. */
-static atomic64_t memory_in_use;
+static struct oprof_quota shared_quota = {
+	.mib = &max_unwind_mib,
+	.parameter = "max_unwind_mib",
+	.error = -ENOSPC,
+};
 
-struct oprof_loaded_table *oprof_unwind_table_alloc(const struct oprof_unwind_table *header,
+struct oprof_loaded_table *oprof_unwind_table_alloc(const struct oprof_store *store,
+						    const struct oprof_unwind_table *header,
 						    struct oprof_why *why)
 {
-	unsigned int limit = READ_ONCE(max_unwind_mib);
-	struct oprof_loaded_table *loaded = NULL;
-	int err = -ENOMEM;
+	struct oprof_quota *quota = store->quota ?: &shared_quota;
+	struct oprof_loaded_table *loaded;
 
-	if (atomic64_add_return(header->size, &memory_in_use) > (u64)limit << 20)
-		err = oprof_fail(why, -ENOSPC,
-				 "with the table for %s, all would take over %u MiB: write \"clear\", or raise the module parameter \"max_unwind_mib\"",
-				 header->name, limit);
-	else
-		loaded = kvmalloc(offsetof(typeof(*loaded), table) + header->size,
-				  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
-	if (!loaded) {
-		atomic64_sub(header->size, &memory_in_use);
-		return ERR_PTR(err);
+	if (!oprof_quota_take(quota, header->size)) {
+		oprof_why_set(why,
+			      "with the table for %s, all would take over %u MiB: write \"clear\", or raise the module parameter \"%s\"",
+			      header->name, READ_ONCE(*quota->mib), quota->parameter);
+		return ERR_PTR(quota->error);
 	}
+	loaded = kvmalloc(offsetof(typeof(*loaded), table) + header->size,
+			  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (!loaded) {
+		oprof_quota_give_back(quota, header->size);
+		return ERR_PTR(-ENOMEM);
+	}
+	loaded->quota = quota;
 	loaded->table = *header;
 	return loaded;
 }
 
 void oprof_unwind_table_free(struct oprof_loaded_table *loaded)
 {
-	atomic64_sub(loaded->table.size, &memory_in_use);
+	oprof_quota_give_back(loaded->quota, loaded->table.size);
 	kvfree(loaded);
 }
 

@@ -9,11 +9,13 @@
 /**
  * struct oprof_loaded_table - an unwind table in the kernel
  * @link: in its store's list, newest first
+ * @quota: what it counts against
  * @borrowed: it goes when the reader that has borrowed the session is done with it
  * @table: as it was written
  */
 struct oprof_loaded_table {
 	struct list_head link;
+	struct oprof_quota *quota;
 	bool borrowed;
 	struct oprof_unwind_table table;
 };
@@ -21,7 +23,8 @@ struct oprof_loaded_table {
 #ifdef CONFIG_OPROF_UNWIND_TABLES
 
 /* These two need no lock. The first copies @header, and leaves room for the rest. */
-struct oprof_loaded_table *oprof_unwind_table_alloc(const struct oprof_unwind_table *header,
+struct oprof_loaded_table *oprof_unwind_table_alloc(const struct oprof_store *store,
+						    const struct oprof_unwind_table *header,
 						    struct oprof_why *why);
 void oprof_unwind_table_free(struct oprof_loaded_table *loaded);
 

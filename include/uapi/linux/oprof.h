@@ -175,7 +175,8 @@ struct oprof_lines_record {
  * @event: the id of an &struct oprof_event_record
  * @flags: OPROF_SAMPLE_*
  * @depth: how many frames there are
- * @cpu: the CPU's number
+ * @cpu: the CPU's number. Without %OPROF_SAMPLE_CPU it is 0 or, if cgroups are kept
+ *	apart, the low 32 bits of the inode number of the task's directory in cgroup v2.
  * @pid: the process, in the initial pid namespace
  * @tid: the thread, likewise
  */
@@ -290,6 +291,9 @@ struct oprof_snapshot_record {
 	__u64 frames[];
 };
 
+/* What @key.cpu would be without %OPROF_SAMPLE_CPU. No machine has this register. */
+#define OPROF_SNAPSHOT_CGROUP(snapshot)	((snapshot)->regs[OPROF_USER_REGS_MAX - 1])
+
 /*
  * Open the file behind an image record, given a pointer to its cookie. Returns
  * a read-only, close-on-exec descriptor. ESTALE: the driver has let go of it.
@@ -362,7 +366,7 @@ struct oprof_unwind_rule {
 };
 
 #define OPROF_PYTHON_VIA_CALL	0x01	/* a thread points to a call, and that to the frame */
-#define OPROF_PYTHON_ENTRY_RUNS	0x02	/* an entry frame has code, and its call is on the C stack */
+#define OPROF_PYTHON_ENTRY_RUNS	0x02	/* an entry frame has code; its call is on the C stack */
 
 /**
  * struct oprof_python - where a 64-bit CPython keeps its frames

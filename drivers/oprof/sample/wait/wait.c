@@ -18,6 +18,8 @@ static void start_sample(const struct oprof_waiters *waiters, struct oprof_sampl
 	memcpy(key->comm, task->comm, sizeof(key->comm));
 	if (separate & OPROF_SAMPLE_CPU)
 		key->cpu = task_cpu(task);
+	else if (waiters->sampling->by_cgroup)
+		key->cpu = oprof_task_cgroup_id(task);
 	if (separate & OPROF_SAMPLE_THREAD) {
 		key->pid = task->tgid;
 		key->tid = task->pid;
