@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <mntent.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mount.h>
@@ -15,7 +16,8 @@
 #include "util/file.h"
 #include "util/options.h"
 
-#define OPROFILEFS_MAGIC 0x6f70726f
+#define OPROFILEFS_MAGIC	0x6f70726f
+#define MEMBERS_LOG		"instances/.error_log"
 
 static bool is_mounted(void)
 {
@@ -36,15 +38,58 @@ static int mount_filesystem(void)
 	return mount("nodev", DRIVER_MOUNT, "oprofilefs", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL);
 }
 
+/* The gid= of the mount, or NULL. The caller frees it. */
+static char *members_group(void)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	const char *option = NULL;
+	struct mntent *entry;
+	char *group = NULL;
+
+	while (mounts && !option && (entry = getmntent(mounts)))
+		if (!strcmp(entry->mnt_type, "oprofilefs"))
+			option = hasmntopt(entry, "gid");
+	if (option)
+		group = xasprintf("%lu", strtoul(option + strlen("gid="), NULL, 10));
+	if (mounts)
+		endmntent(mounts);
+	return group;
+}
+
+static void suggest_membership(void)
+{
+	char *group = members_group();
+
+	if (group)
+		pr_info("to profile your own programs without that, ask to be added to group %s, and log in again",
+			group);
+	else
+		pr_info("to profile your own programs without that, ask for oprofilefs to be mounted with gid= for a group of yours");
+	free(group);
+}
+
 int driver_refuse(const char *action)
 {
-	if ((errno == EPERM || errno == EACCES) && !strcmp(action, "mount"))
-		return pr_err("cannot %s " DRIVER_MOUNT ": %m; that needs root, so try sudo; once it is mounted, CAP_PERFMON is enough",
-			      action);
-	if (errno == EPERM || errno == EACCES)
-		return pr_err("cannot %s " DRIVER_MOUNT ": %m; profiling needs root or CAP_PERFMON, so try sudo",
-			      action);
-	return pr_err("cannot %s " DRIVER_MOUNT ": %m", action);
+	if (errno != EPERM && errno != EACCES)
+		return pr_err("cannot %s " DRIVER_MOUNT ": %m", action);
+	if (!strcmp(action, "mount"))
+		pr_err("cannot %s " DRIVER_MOUNT ": %m; that needs root, so try sudo; once it is mounted, CAP_PERFMON is enough",
+		       action);
+	else
+		pr_err("cannot %s " DRIVER_MOUNT ": %m; profiling needs root or CAP_PERFMON, so try sudo",
+		       action);
+	if (!strcmp(action, "mount") || !strcmp(action, "open"))
+		suggest_membership();
+	return -1;
+}
+
+bool driver_takes_us_for_member(int root)
+{
+	int fd = openat(root, "enable", O_RDONLY | O_CLOEXEC);
+
+	if (fd >= 0)
+		close(fd);
+	return fd < 0 && errno == EPERM && !faccessat(root, MEMBERS_LOG, F_OK, AT_EACCESS);
 }
 
 int driver_open(void)
@@ -118,7 +163,7 @@ static const char *find_reason(const char *log, const char *file)
 char *driver_reason(int fs, const char *file)
 {
 	const char *cause = strerror(errno);
-	char *log = read_text_at(fs, "error_log");
+	char *log = read_text_at(fs, "error_log") ?: read_text_at(fs, MEMBERS_LOG);
 	char *reason = xstrdup((log ? find_reason(log, file) : NULL) ?: cause);
 
 	free(log);

@@ -15,6 +15,8 @@ int driver_open(void);
 int driver_unload(void);
 /* Report errno, with its likely mend, as the reason that @action failed on the mount. */
 int driver_refuse(const char *action);
+/* Whether we may only make sessions, for our own programs. */
+bool driver_takes_us_for_member(int root);
 
 /* The file's text, less its last newline. The caller frees it. */
 char *driver_read(int fs, const char *file);

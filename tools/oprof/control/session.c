@@ -137,10 +137,17 @@ int session_claim(struct claim *claim, const char *name)
 {
 	int root = driver_open(), result;
 
-	*claim = (struct claim){ -1, -1, -1 };
+	*claim = (struct claim){ .fs = -1, .buffer = -1, .keeper = -1 };
 	if (root < 0)
 		return -1;
-	result = claim_named(claim, root, name ?: SESSION_ROOT, !name && has_instances(root));
+	claim->is_confined = driver_takes_us_for_member(root);
+	if (claim->is_confined && name && strcmp(name, SESSION_NEW) != 0)
+		result = pr_err("the session '%s' is not yours: without CAP_PERFMON, each recording has a new one",
+				name);
+	else if (claim->is_confined)
+		result = claim_named(claim, root, SESSION_NEW, false);
+	else
+		result = claim_named(claim, root, name ?: SESSION_ROOT, !name && has_instances(root));
 	if (result == IS_BUSY) {
 		close_if_open(&claim->fs);
 		result = claim_named(claim, root, SESSION_NEW, false);

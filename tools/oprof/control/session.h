@@ -13,6 +13,7 @@ struct claim {
 	int fs;		/* the session's directory */
 	int buffer;	/* of which we are the one reader */
 	int keeper;	/* instances/new, if the session is to end with us; or -1 */
+	bool is_confined;	/* to our own programs, in user mode */
 };
 
 /* Returns the @fs of the session @name, which may be SESSION_ROOT. */

@@ -150,10 +150,45 @@ bool separates_threads(const struct sampling *sampling)
 	return sampling->tid || strstr(asked, "thread") || strstr(asked, "all");
 }
 
+int confine_sampling(struct sampling *sampling)
+{
+	if (samples_waits(sampling))
+		return pr_err("time off the CPU is spent in the kernel, and sampling it needs root or CAP_PERFMON, so try sudo");
+	if (!sampling->command && sampling->nr_pids)
+		return pr_err("-p and -t need root or CAP_PERFMON: try sudo, or start the program by 'oprof record -- COMMAND'");
+	if (!sampling->command)
+		return pr_err("sampling more than a command of your own needs root or CAP_PERFMON: try sudo, or 'oprof record -- COMMAND'");
+	/* The counters are inherited, so the shepherd is not needed to find the orphans. */
+	sampling->pids = &sampling->command;
+	return 0;
+}
+
+char *list_pids(const struct sampling *sampling)
+{
+	char *list = xstrdup("");
+
+	for (u32 i = 0; i < sampling->nr_pids; i++) {
+		char *longer = xasprintf("%s%s%u", list, i ? "," : "", sampling->pids[i]);
+
+		free(list);
+		list = longer;
+	}
+	return list;
+}
+
+/* A driver that can tell users apart can tell cgroups apart too. */
+static bool knows_users(int fs)
+{
+	return !faccessat(fs, "filter/uid", F_OK, AT_EACCESS);
+}
+
 static int apply_separation(int fs, const struct sampling *sampling, struct saved_settings *saved)
 {
-	char *words = xasprintf("%s%s", sampling->separate ?: "none",
-				sampling->tid || sampling->notes_threads ? ",thread" : "");
+	const char *asked = sampling->separate ?: "none";
+	bool has_cpus = strstr(asked, "cpu") || strstr(asked, "all");
+	char *words = xasprintf("%s%s%s", asked,
+				sampling->tid || sampling->notes_threads ? ",thread" : "",
+				sampling->notes_cgroups && !has_cpus && knows_users(fs) ? ",cgroup" : "");
 	int err = change(fs, saved, "separate", words);
 
 	free(words);
@@ -182,17 +217,24 @@ static int apply_stacks(int fs, const struct sampling *sampling, struct saved_se
 	return sampling->tables ? tables_load_file(fs, sampling->tables) : 0;
 }
 
+static int apply_filters(int fs, const struct sampling *sampling, struct saved_settings *saved)
+{
+	char *pids = list_pids(sampling);
+	int err = change(fs, saved, "filter/cgroup", sampling->cgroup ?: "none") ?:
+		  change(fs, saved, "filter/cpus", sampling->cpus ?: "all") ?:
+		  change(fs, saved, "filter/pid", *pids ? pids : "none");
+
+	free(pids);
+	if (err || (!sampling->uid && !knows_users(fs)))
+		return err;
+	return change(fs, saved, "filter/uid", sampling->uid ?: "none");
+}
+
 int settings_apply(int fs, const struct sampling *sampling, struct saved_settings *saved)
 {
-	if (apply_counters(fs, sampling, saved) || apply_sizes(fs, sampling, saved) ||
-	    apply_stacks(fs, sampling, saved) ||
-	    apply_separation(fs, sampling, saved) ||
-	    change(fs, saved, "filter/cgroup", sampling->cgroup ?: "none") ||
-	    change(fs, saved, "filter/cpus", sampling->cpus ?: "all"))
-		return -1;
-	if (sampling->pid)
-		return change_number(fs, saved, "filter/pid", sampling->pid);
-	return change(fs, saved, "filter/pid", "none");
+	return apply_counters(fs, sampling, saved) ?: apply_sizes(fs, sampling, saved) ?:
+	       apply_stacks(fs, sampling, saved) ?: apply_separation(fs, sampling, saved) ?:
+	       apply_filters(fs, sampling, saved);
 }
 
 void settings_restore(int fs, struct saved_settings *saved)

@@ -27,11 +27,15 @@ struct sampling {
 	const char *tables;	/* a file of unwind tables */
 	const char *program;	/* one that is about to be run, or NULL */
 	bool omits_python;	/* from the tables that are made */
-	bool attaches;		/* the JVM's agent to @pid */
+	bool attaches;		/* the JVM's agent to each of @pids */
 	const char *separate;
 	bool notes_threads;	/* even if @separate does not ask for them */
+	bool notes_cgroups;	/* likewise, unless it asks for CPUs */
 	u64 interval;		/* of an epoch, in milliseconds */
-	u64 pid;
+	u32 *pids;
+	u32 nr_pids;
+	u32 command;		/* the process that is about to run @program, if it is sampled */
+	const char *uid;	/* in decimal */
 	const char *cgroup;
 	const char *cpus;
 	u64 buffer_size;
@@ -40,7 +44,7 @@ struct sampling {
 
 	/* The reader applies the rest: drop the waits of this command; */
 	const char *bystander;
-	/* keep only this thread of @pid; */
+	/* keep only this thread of the one process; */
 	u64 tid;
 	/* only samples in these files, with commas between, */
 	const char *images;
@@ -55,6 +59,10 @@ static inline bool unwinds_in_kernel(const struct sampling *sampling)
 	return sampling->call_graph == CALL_GRAPH_DWARF && !sampling->stack_size;
 }
 
+/* @pids, with commas between. The caller frees it. */
+char *list_pids(const struct sampling *sampling);
+/* Fit @sampling to a session that may sample only our own programs, or say why it cannot be. */
+int confine_sampling(struct sampling *sampling);
 /* Whether one of the events is time off the CPU. */
 bool samples_waits(const struct sampling *sampling);
 /* Whether the user has asked for threads to be kept apart. */

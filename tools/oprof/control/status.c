@@ -187,7 +187,7 @@ int cmd_status(int argc, char **argv)
 		{}
 	};
 	const char *instance = NULL;
-	int root, err;
+	int root, err = 0;
 
 	while (option_next(argc, argv, options, help) == OPT_INSTANCE)
 		instance = optarg;
@@ -197,7 +197,8 @@ int cmd_status(int argc, char **argv)
 	root = driver_open();
 	if (root < 0)
 		return EXIT_FAILURE;
-	err = print_session(root, instance ?: SESSION_ROOT);
+	if (instance || !driver_takes_us_for_member(root))
+		err = print_session(root, instance ?: SESSION_ROOT);
 	if (!err && !instance)
 		print_sessions(root);
 	close(root);

@@ -9,6 +9,7 @@
 #include "control/meddling.h"
 #include "control/session.h"
 #include "control/totals.h"
+#include "record/cgroups.h"
 #include "record/collector.h"
 #include "record/images.h"
 #include "record/jit_names.h"
@@ -34,6 +35,7 @@ struct collector {
 	struct stream *stream;
 	struct images images;
 	struct jit_names jit_names;
+	struct cgroup_names cgroups;
 	struct writer *writer;
 	struct meddling meddling;	/* at the last update */
 	u64 stops_seen;			/* ends of a run that were not of our making */
@@ -64,6 +66,11 @@ static u32 on_snapshot(void *data, const struct oprof_snapshot_record *record, _
 		       bool *truncated)
 {
 	return images_unwind(&((struct collector *)data)->images, record, frames, truncated);
+}
+
+static const char *name_cgroup(void *data, u32 id)
+{
+	return cgroups_find(&((struct collector *)data)->cgroups, id);
 }
 
 static bool is_listed(const char *list, const char *image, const char *comm)
@@ -135,11 +142,15 @@ static void describe_system(struct collector *collector)
 	system->start_time = clock_ns(CLOCK_REALTIME);
 }
 
-static int load_agent(u32 pid)
+static int load_agents(const struct sampling *sampling)
 {
-	const char *problem = attach_agent(pid, false);
+	for (u32 i = 0; i < sampling->nr_pids; i++) {
+		const char *problem = attach_agent(sampling->pids[i], false);
 
-	return problem ? pr_err("cannot attach to process %u: %s", pid, problem) : 0;
+		if (problem)
+			return pr_err("cannot attach to process %u: %s", sampling->pids[i], problem);
+	}
+	return 0;
 }
 
 struct collector *collector_open(const struct sampling *sampling)
@@ -149,6 +160,7 @@ struct collector *collector_open(const struct sampling *sampling)
 		.mappings = on_mappings,
 		.unwind = on_snapshot,
 		.wanted = sampling->images || sampling->tid || sampling->bystander ? is_wanted : NULL,
+		.cgroup = name_cgroup,
 		.recounted = on_recount,
 		.keeps_time = sampling->interval,
 		.merges_threads = !separates_threads(sampling),
@@ -159,9 +171,10 @@ struct collector *collector_open(const struct sampling *sampling)
 	collector->updated = clock_ns(CLOCK_MONOTONIC);
 	collector->cleared = collector->updated;
 	if (session_claim(&collector->claim, sampling->instance) ||
-	    settings_apply(collector->claim.fs, sampling, &collector->saved) ||
+	    (collector->claim.is_confined && confine_sampling(&collector->sampling)) ||
+	    settings_apply(collector->claim.fs, &collector->sampling, &collector->saved) ||
 	    driver_write(collector->claim.fs, "reset", "1") ||
-	    (sampling->attaches && load_agent(sampling->pid))) {
+	    (sampling->attaches && load_agents(sampling))) {
 		collector_close(collector);
 		return NULL;
 	}
@@ -169,6 +182,8 @@ struct collector *collector_open(const struct sampling *sampling)
 	collector->bytes = xmalloc(OPROF_RECORD_MAX + READ_SIZE);
 	images_init(&collector->images, &collector->claim, sampling);
 	collector->stream = stream_new(&collector->profile, &hooks, collector);
+	if (sampling->notes_cgroups)
+		cgroups_scan(&collector->cgroups);
 	describe_system(collector);
 	return collector;
 }
@@ -185,6 +200,7 @@ void collector_close(struct collector *collector)
 	session_release(&collector->claim);
 
 	jit_names_end(&collector->jit_names);
+	cgroups_forget(&collector->cgroups);
 	stream_free(collector->stream);
 	profile_free(&collector->profile);
 	profile_free(&collector->totals);
@@ -332,6 +348,11 @@ bool collector_is_running(const struct collector *collector)
 	return collector->running;
 }
 
+bool collector_is_confined(const struct collector *collector)
+{
+	return collector->claim.is_confined;
+}
+
 bool collector_has_resumed(struct collector *collector)
 {
 	follow_driver(collector);
@@ -366,6 +387,9 @@ void collector_clear(struct collector *collector)
 	collector->cleared = collector->updated;
 	profile_free(&collector->profile);
 	stream_switch(collector->stream, &collector->profile);
+	cgroups_forget(&collector->cgroups);
+	if (collector->sampling.notes_cgroups)
+		cgroups_scan(&collector->cgroups);
 	describe_system(collector);
 	tally_add(&collector->profile, &collector->totals, &collector->totals);
 }

@@ -12,6 +12,8 @@
 #include "control/settings.h"
 #include "recording/profile.h"
 
+#define USER_MODE_NOTE "time in the kernel is not shown, as that needs root or CAP_PERFMON"
+
 struct collector;
 struct writer;
 
@@ -25,6 +27,8 @@ int collector_start(struct collector *collector);
 int collector_stop(struct collector *collector);
 /* Also false once someone else has written 0 to "enable". */
 bool collector_is_running(const struct collector *collector);
+/* Whether it has only the user mode of our own programs. */
+bool collector_is_confined(const struct collector *collector);
 /* Whether someone else has written 1 to it since. */
 bool collector_has_resumed(struct collector *collector);
 

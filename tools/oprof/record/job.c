@@ -31,7 +31,8 @@ struct job {
 	struct output output;
 	struct writer *writer;		/* NULL while a series cannot begin its next recording */
 	u64 serial;
-	int watched_process;
+	int *watched;			/* pidfds of the processes of -p that may be alive */
+	u32 nr_watched;
 	u64 next_save, next_rotation, end;
 	bool committed;
 	bool is_patient;		/* a failed write is tried again, from memory */
@@ -153,12 +154,26 @@ static enum output_mode first_mode(const struct plan *plan)
 	return plan->extend ? OUTPUT_EXTEND : OUTPUT_REPLACE;
 }
 
+static void watch(struct job *job, u32 pid)
+{
+	int fd = (int)syscall(SYS_pidfd_open, (pid_t)pid, 0);
+
+	if (fd >= 0)
+		*array_push(job->watched, job->nr_watched) = fd;
+}
+
+/* The last on the list has ended. Returns whether they all have. */
+static bool unwatch(struct job *job)
+{
+	close(job->watched[--job->nr_watched]);
+	return !job->nr_watched;
+}
+
 struct job *job_open(const struct plan *plan)
 {
 	struct job *job = xcalloc(1, sizeof(*job));
 
 	job->plan = plan;
-	job->watched_process = -1;
 	job->next_rotation = NEVER;
 	job->end = NEVER;
 	job->path = output_resolve(plan->output);
@@ -172,8 +187,8 @@ struct job *job_open(const struct plan *plan)
 		job_close(job);
 		return NULL;
 	}
-	if (plan->sampling.pid && !plan->follows_command)
-		job->watched_process = syscall(SYS_pidfd_open, (pid_t)plan->sampling.pid, 0);
+	for (u32 i = 0; !plan->follows_command && i < plan->sampling.nr_pids; i++)
+		watch(job, plan->sampling.pids[i]);
 	return job;
 }
 
@@ -305,7 +320,8 @@ enum job_event job_run(struct job *job, int fd, u64 timeout)
 	for (;;) {
 		struct pollfd fds[] = {
 			{ .fd = fd, .events = POLLIN },
-			{ .fd = job->watched_process, .events = POLLIN },
+			{ .fd = job->nr_watched ? job->watched[job->nr_watched - 1] : -1,
+			  .events = POLLIN },
 			{ .fd = running ? collector_fd(job->collector) : -1, .events = POLLIN },
 		};
 		u64 deadline = min(return_at, job->end), now;
@@ -316,7 +332,7 @@ enum job_event job_run(struct job *job, int fd, u64 timeout)
 			return JOB_FAILED;
 
 		now = clock_ns(CLOCK_MONOTONIC);
-		if (now >= job->end || fds[1].revents)
+		if (now >= job->end || (fds[1].revents && unwatch(job)))
 			return JOB_OVER;
 		if (running && do_timed_work(job, now))
 			return JOB_FAILED;
@@ -349,6 +365,8 @@ int job_close(struct job *job)
 		if (finish_recording(job))
 			err = -1;
 		images_wait();
+		if (!job->failed && !job->plan->quiet && collector_is_confined(job->collector))
+			pr_info(USER_MODE_NOTE);
 		if (!job->failed)
 			print_summary(collector_profile(job->collector),
 				      job->plan->rotate ? job->output.path : job->plan->output,
@@ -356,8 +374,9 @@ int job_close(struct job *job)
 	}
 	close_recording(job);
 	collector_close(job->collector);
-	if (job->watched_process >= 0)
-		close(job->watched_process);
+	while (job->nr_watched)
+		unwatch(job);
+	free(job->watched);
 	free(job->path);
 	free(job);
 	return err;

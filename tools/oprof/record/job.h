@@ -11,7 +11,7 @@ enum job_event {
 	JOB_FAILED = -1,
 	JOB_TIMEOUT,
 	JOB_READABLE,	/* the caller's descriptor is */
-	JOB_OVER,		/* the time is up, or the process of -p has ended */
+	JOB_OVER,		/* the time is up, or the processes of -p have ended */
 	JOB_STOPPED,	/* someone else wrote 0 to "enable" */
 };
 

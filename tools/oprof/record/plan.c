@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <pwd.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,7 +11,6 @@
 #include "util/options.h"
 #include "util/process.h"
 
-#define CGROUP_MOUNT		"/sys/fs/cgroup"
 #define INTERVAL_DEFAULT_MS	100
 #define INTERVAL_MIN_MS		10
 #define INTERVAL_MAX_MS		3600000
@@ -49,6 +49,7 @@ static const struct option options[] = {
 	{ "all",		no_argument,		NULL, 'a' },
 	{ "pid",		required_argument,	NULL, 'p' },
 	{ "tid",		required_argument,	NULL, 't' },
+	{ "uid",		required_argument,	NULL, 'u' },
 	{ "cgroup",		required_argument,	NULL, OPT_CGROUP },
 	{ "cpus",		required_argument,	NULL, 'C' },
 	{ "separate",		required_argument,	NULL, OPT_SEPARATE },
@@ -79,11 +80,56 @@ static void add_events(struct sampling *sampling, char *list)
 	}
 }
 
-static enum call_graph parse_call_graph(const char *text)
+/* perf's "dwarf,BYTES" and "fp,FRAMES" are taken too. */
+static void parse_call_graph(struct sampling *sampling, char *text)
 {
 	static const char *const choices[] = { "fp", "dwarf", NULL };
+	const char *how = strsep(&text, ",");
 
-	return option_choice("--call-graph", text, choices) ? CALL_GRAPH_DWARF : CALL_GRAPH_FP;
+	if (!strcmp(how, "lbr"))
+		usage_error("--call-graph takes fp or dwarf: -g gives whole stacks without branch records");
+	sampling->call_graph = option_choice("--call-graph", how, choices) ? CALL_GRAPH_DWARF :
+									     CALL_GRAPH_FP;
+	if (text && sampling->call_graph == CALL_GRAPH_DWARF)
+		sampling->stack_size = option_number("--call-graph dwarf", text, 1,
+						     OPROF_USER_STACK_MAX);
+	else if (text)
+		sampling->depth = option_number("--call-graph fp", text, 1, OPROF_DEPTH_MAX);
+}
+
+/* Blanks part them too, so that "$(pidof NAME)" will do. */
+static void add_pids(struct sampling *sampling, char *list)
+{
+	u32 before = sampling->nr_pids;
+	const char *pid;
+
+	while ((pid = strsep(&list, ", \t\n")))
+		if (*pid)
+			*array_push(sampling->pids, sampling->nr_pids) =
+				option_number("-p", pid, 1, INT32_MAX);
+	if (sampling->nr_pids == before)
+		usage_error("-p needs a pid, or several with commas between");
+}
+
+/* getpwnam() would tie the static recorder to the C library that it was built with. */
+static const char *parse_user(const char *text)
+{
+	const struct passwd *user = NULL;
+	const char *found;
+	FILE *passwd;
+	u64 uid;
+
+	if (parse_u64(text, &uid))
+		return xasprintf("%llu", option_number("-u", text, 0, UINT32_MAX - 1));
+	passwd = fopen("/etc/passwd", "re");
+	while (passwd && (user = fgetpwent(passwd)) && strcmp(user->pw_name, text) != 0)
+		;
+	if (!user)
+		usage_error("there is no user '%s' in /etc/passwd: give the number that 'id -u' prints",
+			    text);
+	found = xasprintf("%u", user->pw_uid);
+	fclose(passwd);
+	return found;
 }
 
 /* The driver takes a path from the cgroup root, but a shell completes the mounted one. */
@@ -112,7 +158,7 @@ static void parse_sampling_option(struct sampling *sampling, int option)
 		sampling->tables = optarg;
 		break;
 	case OPT_CALL_GRAPH:
-		sampling->call_graph = parse_call_graph(optarg);
+		parse_call_graph(sampling, strdupa(optarg));
 		break;
 	case OPT_DEPTH:
 		sampling->depth = option_number("--depth", optarg, 1, OPROF_DEPTH_MAX);
@@ -121,9 +167,10 @@ static void parse_sampling_option(struct sampling *sampling, int option)
 		sampling->stack_size = option_number("--stack-size", optarg, 1, OPROF_USER_STACK_MAX);
 		break;
 	case 'p':
-		if (sampling->pid)
-			usage_error("-p takes one process; for several, use their parent or --cgroup");
-		sampling->pid = option_number("-p", optarg, 1, INT32_MAX);
+		add_pids(sampling, strdupa(optarg));
+		break;
+	case 'u':
+		sampling->uid = parse_user(optarg);
 		break;
 	case 't':
 		if (sampling->tid)
@@ -175,11 +222,11 @@ static void check_combination(const struct plan *plan, bool all)
 {
 	const struct sampling *sampling = &plan->sampling;
 
-	if (all && (sampling->pid || sampling->cgroup))
-		usage_error("-a samples everything, so it cannot go with -p or --cgroup");
-	if (sampling->tid && (all || sampling->pid))
+	if (all && (sampling->nr_pids || sampling->cgroup || sampling->uid))
+		usage_error("-a samples everything, so it cannot go with -p or --cgroup, nor with -u");
+	if (sampling->tid && (all || sampling->nr_pids))
 		usage_error("-t samples one thread, so it cannot go with -a or -p");
-	if (sampling->attaches && !sampling->pid)
+	if (sampling->attaches && !sampling->nr_pids)
 		usage_error("--attach needs -p, with the pid of a JVM");
 	if (sampling->frequency && sampling->count)
 		usage_error("-F and -c both set the rate: give one of them");
@@ -193,21 +240,31 @@ static void check_combination(const struct plan *plan, bool all)
 		usage_error("--rotate takes at least 100ms");
 }
 
-static void find_process(struct sampling *sampling)
+static u32 process_of_thread(u64 tid)
 {
-	u64 process = process_status(sampling->tid ?: sampling->pid, "Tgid", 10);
+	u64 process = process_status(tid, "Tgid", 10);
 	struct stat namespace;
 
-	if (sampling->tid && !process)
-		die("there is no thread %llu; /proc/PID/task lists a process's", sampling->tid);
+	if (!process)
+		die("there is no thread %llu; /proc/PID/task lists a process's", tid);
 	/* Samples have the numbers of the outermost one. */
-	if (sampling->tid && !stat("/proc/self/ns/pid", &namespace) &&
-	    namespace.st_ino != FIRST_PID_NAMESPACE)
+	if (!stat("/proc/self/ns/pid", &namespace) && namespace.st_ino != FIRST_PID_NAMESPACE)
 		die("-t cannot be used inside a pid namespace: use -p %llu --separate thread", process);
-	if (!sampling->tid && process && process != sampling->pid)
-		pr_warn("%llu is a thread of process %llu, all of which is sampled; -t %llu samples only that thread",
-			sampling->pid, process, sampling->pid);
-	sampling->pid = process ?: sampling->pid;
+	return process;
+}
+
+static void find_processes(struct sampling *sampling)
+{
+	for (u32 i = 0; i < sampling->nr_pids; i++) {
+		u32 given = sampling->pids[i], process = process_status(given, "Tgid", 10);
+
+		if (process && process != given)
+			pr_warn("%u is a thread of process %u, all of which is sampled; -t %u samples only that thread",
+				given, process, given);
+		sampling->pids[i] = process ?: given;
+	}
+	if (sampling->tid)
+		*array_push(sampling->pids, sampling->nr_pids) = process_of_thread(sampling->tid);
 }
 
 static u64 parse_interval(const char *text)
@@ -233,7 +290,7 @@ void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 {
 	static const char *const setups[] = { "command", "all", "none", NULL };
 	bool all = false, wants_stacks = false, wall = false;
-	bool is_record = !strcmp(argv[0], "record");
+	bool is_record = !strcmp(argv[0], "record"), is_of_processes;
 	int option;
 
 	*plan = (struct plan){ .output = PROFILE_DEFAULT_PATH };
@@ -281,35 +338,52 @@ void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 		choose_wall(&plan->sampling);
 	settle_call_graph(&plan->sampling, wants_stacks || wall);
 	check_combination(plan, all);
-	if (plan->sampling.pid || plan->sampling.tid)
-		find_process(&plan->sampling);
+	find_processes(&plan->sampling);
 
 	if (optind < argc) {
 		plan->command = &argv[optind];
 		plan->sampling.program = argv[optind];
-		plan->follows_command = !all && !plan->sampling.pid && !plan->sampling.cgroup;
+		plan->follows_command = !all && !plan->sampling.nr_pids && !plan->sampling.cgroup &&
+					!plan->sampling.uid;
 	} else if (plan->runtime_setup == SETUP_ALL) {
 		usage_error("--runtime-setup needs a command to run; for a JVM that is running, see --attach");
 	}
-	plan->sampling.notes_threads = (is_record && (plan->follows_command || plan->sampling.pid)) ||
+	is_of_processes = plan->follows_command || plan->sampling.nr_pids;
+	plan->sampling.notes_threads = (is_record && is_of_processes) ||
 				       samples_waits(&plan->sampling);
+	plan->sampling.notes_cgroups = is_record && !is_of_processes;
+}
+
+static char *describe_processes(const struct plan *plan)
+{
+	const struct sampling *sampling = &plan->sampling;
+	char *pids = list_pids(sampling), *text;
+
+	if (plan->follows_command)
+		text = xstrdup("the command and its descendants");
+	else if (sampling->tid)
+		text = xasprintf("thread %llu of process %s", sampling->tid, pids);
+	else if (sampling->nr_pids > 1)
+		text = xasprintf("processes %s and their descendants", pids);
+	else if (sampling->nr_pids)
+		text = xasprintf("process %s and its descendants", pids);
+	else
+		text = xstrdup("all processes");
+	free(pids);
+	return text;
 }
 
 char *plan_describe_scope(const struct plan *plan)
 {
 	const struct sampling *sampling = &plan->sampling;
-	char whom[64] = "all processes";
+	char *whom = describe_processes(plan);
+	char *text = xasprintf("%s%s%s%s%s%s%s", whom,
+			       sampling->uid ? " of user " : "", sampling->uid ?: "",
+			       sampling->cgroup ? " in cgroup " : "", sampling->cgroup ?: "",
+			       sampling->cpus ? " on CPUs " : "", sampling->cpus ?: "");
 
-	if (plan->follows_command)
-		snprintf(whom, sizeof(whom), "the command and its descendants");
-	else if (sampling->tid)
-		snprintf(whom, sizeof(whom), "thread %llu of process %llu", sampling->tid,
-			 sampling->pid);
-	else if (sampling->pid)
-		snprintf(whom, sizeof(whom), "process %llu and its descendants", sampling->pid);
-	return xasprintf("%s%s%s%s%s", whom,
-			 sampling->cgroup ? " in cgroup " : "", sampling->cgroup ?: "",
-			 sampling->cpus ? " on CPUs " : "", sampling->cpus ?: "");
+	free(whom);
+	return text;
 }
 
 char *plan_describe_command(const struct plan *plan)

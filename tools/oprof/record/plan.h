@@ -37,11 +37,12 @@ struct plan {
 	"\n"										\
 	"Whom to sample:\n"								\
 	"  -a, --all               the whole system (the default without a command)\n"	\
-	"  -p, --pid PID           a process, its threads and its descendants\n"	\
+	"  -p, --pid PID,...       processes, their threads and their descendants\n"	\
 	"  -t, --tid TID           one thread\n"						\
+	"  -u, --uid USER          the processes of one user\n"				\
 	"      --cgroup PATH       a cgroup and those below it\n"			\
 	"  -C, --cpus LIST         only on these CPUs, such as 0,2-3\n"			\
-	"      --separate WHAT     keep thread, cpu or thread,cpu apart\n"		\
+	"      --separate WHAT     keep thread, and cpu or cgroup, apart\n"		\
 	"\n"										\
 	"Output:\n"									\
 	"  -o, --output DIR        default: oprof.data; an earlier one becomes DIR.old\n" \

@@ -1,27 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* oprof record */
-#include <linux/oprof.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "commands.h"
-#include "record/child.h"
+#include "record/command.h"
 #include "record/job.h"
 #include "record/record.h"
 #include "record/signals.h"
 #include "util/error.h"
 
 #define PROGRESS_INTERVAL	(250 * NSEC_PER_MSEC)
-#define SHEPHERD_NAME		"oprof:shepherd"
 #define CLEAR_TO_LINE_END	"\033[K"
 
 static const char help[] =
 	"Usage: oprof record [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
 	"\n"
 	"Profile COMMAND and all that it starts, and exit with its status. Without one,\n"
-	"profile the whole system until Ctrl-C. With -a, -p, -t or --cgroup, COMMAND\n"
+	"profile the whole system until Ctrl-C. With -a, -p, -t, -u or --cgroup, COMMAND\n"
 	"only sets how long to sample.\n"
 	"\n"
 	PLAN_HELP
@@ -88,30 +85,6 @@ static enum job_event sample(struct recorder *recorder)
 	}
 }
 
-static int prepare_command(struct recorder *recorder, const sigset_t *mask)
-{
-	struct plan *plan = &recorder->plan;
-	char **command = setup_begin(plan->command, plan->runtime_setup,
-				     plan->sampling.call_graph != CALL_GRAPH_NONE);
-	char name[OPROF_COMM_SIZE] = "";
-	int err;
-
-	/* The shepherd waits from start to end. Its name lets us leave that out. */
-	prctl(PR_GET_NAME, name);
-	if (samples_waits(&plan->sampling)) {
-		plan->sampling.bystander = SHEPHERD_NAME;
-		prctl(PR_SET_NAME, SHEPHERD_NAME);
-	}
-	err = child_prepare(&recorder->child, command, mask);
-	prctl(PR_SET_NAME, name);
-	if (err)
-		return -1;
-	setup_set_command(recorder->child.command);
-	if (plan->follows_command)
-		plan->sampling.pid = recorder->child.shepherd;
-	return 0;
-}
-
 static int begin(struct recorder *recorder)
 {
 	if (job_start(recorder->job))
@@ -144,7 +117,7 @@ int record_plan(const struct plan *wanted, int *command_status)
 	recorder.shows_progress = !plan->quiet && isatty(STDERR_FILENO);
 	recorder.signals = signals_capture(SIGCHLD, &mask);
 
-	if (!plan->command || !prepare_command(&recorder, &mask))
+	if (!plan->command || !command_prepare(plan, &recorder.child, &mask))
 		recorder.job = job_open(plan);
 	if (recorder.job && !begin(&recorder))
 		end = sample(&recorder);

@@ -35,6 +35,9 @@ static void describe_event(const struct profile_event *event, bool quiet)
 		pr_warn("%s was not counting on CPUs %s", event->name, event->not_counting);
 	if (lists_cpus(event->silent))
 		pr_warn("%s counted but never interrupted on CPUs %s", event->name, event->silent);
+	if (event->time_running < event->time_enabled - event->time_enabled / 10)
+		pr_warn("%s was counted for only %.0f%% of the time: others had the counters, or it ran on other CPUs",
+			event->name, 100.0 * (double)event->time_running / (double)event->time_enabled);
 	if (event->throttled)
 		explain_throttling(event);
 }
@@ -46,6 +49,7 @@ void print_summary(const struct profile *profile, const char *path, bool quiet)
 	} faults[] = {
 		{ "sample_lost_overflow", "lost to a full per-CPU table", "raise --cpu-buffer-size" },
 		{ "sample_lost_store_full", "lost to a full store", "raise --buffer-size" },
+		{ "sample_lost_rate_limit", "lost to the limit on your rate", "sample less often" },
 		{ "sample_lost_reset", "lost to another process's reset",
 		  "a session of one's own, by --instance new, is out of its way" },
 		{ "folded", "kept without their place", "raise --buffer-size" },

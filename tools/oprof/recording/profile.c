@@ -155,6 +155,8 @@ u32 profile_add_context(struct profile *profile, const struct profile_context *c
 	memcpy(clean.comm, context->comm, strnlen(context->comm, sizeof(clean.comm) - 1));
 	if (clean.flags & OPROF_SAMPLE_CPU)
 		clean.cpu = context->cpu;
+	else
+		clean.cgroup = context->cgroup;
 	if (context_has_thread(context)) {
 		clean.pid = context->pid;
 		clean.tid = context->tid;

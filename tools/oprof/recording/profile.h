@@ -93,7 +93,7 @@ struct profile_image {
 	u32 ns_pid;
 };
 
-/* A function of the kernel, a module or Python. See struct oprof_symbol_record. */
+/* A function of the kernel, a module or Python, as in struct oprof_symbol_record; or a cgroup. */
 struct profile_symbol {
 	char *name;
 	u32 length;		/* 0 if not known */
@@ -118,6 +118,7 @@ struct profile_context {
 	u32 cpu;			/* 0 unless @flags says that it is set */
 	u32 pid;			/* see context_has_thread() */
 	u32 tid;
+	u32 cgroup;			/* see context_cgroup() */
 };
 
 /* Without OPROF_SAMPLE_THREAD, a known thread is kept apart only in views that ask for that. */
@@ -170,6 +171,13 @@ struct profile {
 	u32 *first_stacks;
 	struct hash_index stack_index;
 };
+
+/* Its path, or NULL. Only views that ask for that keep cgroups apart. */
+static inline const char *context_cgroup(const struct profile *profile,
+					 const struct profile_context *context)
+{
+	return context->cgroup ? profile->symbols[context->cgroup - 1].name : NULL;
+}
 
 /* A stack's places, innermost first. */
 static inline const u32 *profile_frames(const struct profile *profile,

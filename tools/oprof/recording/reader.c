@@ -177,6 +177,14 @@ static void read_place(struct reader *reader, struct chunk *chunk, u32 id)
 		map_set(&reader->places, id, profile_add_place(reader->profile, place));
 }
 
+/* As a context has it: 0 if its name was lost. */
+static u32 find_cgroup(struct reader *reader, u32 symbol)
+{
+	u32 position = map_get(&reader->symbols, symbol);
+
+	return position == MISSING ? 0 : position + 1;
+}
+
 static void read_context(struct reader *reader, struct chunk *chunk, u32 id)
 {
 	struct profile_context context = {};
@@ -187,6 +195,8 @@ static void read_context(struct reader *reader, struct chunk *chunk, u32 id)
 	context.cpu = get_number(chunk);
 	context.pid = get_number(chunk);
 	context.tid = get_number(chunk);
+	if (context.cpu && !(context.flags & OPROF_SAMPLE_CPU))
+		context.cgroup = find_cgroup(reader, context.cpu - 1);
 	if (!chunk->malformed)
 		map_set(&reader->contexts, id, profile_add_context(reader->profile, &context));
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <string.h>
 
 #include "recording/python_lines.h"
@@ -149,6 +150,16 @@ static const char *decode_lines(struct stream *stream, const struct oprof_lines_
 	return NULL;
 }
 
+static u32 place_cgroup(struct stream *stream, u32 id)
+{
+	const char *path = stream->hooks.cgroup ? stream->hooks.cgroup(stream->data, id) : NULL;
+	char unnamed[32];
+
+	if (!path)
+		snprintf(unnamed, sizeof(unnamed), "[cgroup %u]", id);
+	return profile_add_symbol(stream->profile, path ?: unnamed, 0);
+}
+
 static __out_of_line u32 place_new_context(struct stream *stream,
 					   const struct oprof_sample_key *key)
 {
@@ -169,6 +180,8 @@ static __out_of_line u32 place_new_context(struct stream *stream,
 		.tid = key->tid,
 	};
 	memcpy(context.comm, key->comm, sizeof(context.comm));
+	if (key->cpu && !(key->flags & OPROF_SAMPLE_CPU))
+		context.cgroup = place_cgroup(stream, key->cpu) + 1;
 	stream->last_key = *key;
 	stream->last_context = profile_add_context(stream->profile, &context);
 	return stream->last_context;
@@ -348,6 +361,8 @@ static const char *decode_snapshot(struct stream *stream,
 	if (stream->hooks.unwind)
 		depth = stream->hooks.unwind(stream->data, record, frames, &truncated);
 	key = record->key;
+	if (!(key.flags & OPROF_SAMPLE_CPU))
+		key.cpu = OPROF_SNAPSHOT_CGROUP(record);
 	key.flags &= ~OPROF_SAMPLE_TRUNCATED;
 	if (truncated || !depth)
 		key.flags |= OPROF_SAMPLE_TRUNCATED;

@@ -19,6 +19,8 @@ struct stream_hooks {
 	/* Decides whether samples enter the profile. @image is their innermost frame's. */
 	bool (*wanted)(void *data, const struct oprof_sample_key *key, const char *image,
 		       u64 samples);
+	/* The path of a cgroup, or NULL. */
+	const char *(*cgroup)(void *data, u32 id);
 	/* A stack that was in the profile already has got more samples. */
 	void (*recounted)(void *data, u32 stack, u64 samples, u64 weight);
 	/* Fill the profile's timeline. */

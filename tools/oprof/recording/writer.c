@@ -159,7 +159,7 @@ static void put_contexts(struct chunk_buffer *out, const struct profile *profile
 		put_string(out, context->comm);
 		put_number(out, context->event);
 		put_number(out, context->flags);
-		put_number(out, context->cpu);
+		put_number(out, context->flags & OPROF_SAMPLE_CPU ? context->cpu : context->cgroup);
 		put_number(out, context->pid);
 		put_number(out, context->tid);
 	}

@@ -6,6 +6,7 @@
 #include "util/base.h"
 
 #define PROCESS_GONE	(~0ULL)
+#define CGROUP_MOUNT	"/sys/fs/cgroup"
 
 /* In nanoseconds of CLOCK_BOOTTIME, to a clock tick; or PROCESS_GONE. */
 u64 process_start_time(u32 pid);
