@@ -27,6 +27,8 @@ static const struct {
 			  "load unwind_tables from 'oprof unwind-table'", NULL },
 	[MEND_THREADS] = { "record with --separate thread", "write thread to 'separate'", NULL },
 	[MEND_CPUS] = { "record with --separate cpu", "write cpu to 'separate'", NULL },
+	[MEND_CGROUPS] = { "record with --separate cgroup",
+			   "write cgroup to 'separate', and copy 'buffer'", "use 'oprof record -a'" },
 };
 
 /* A text that names no kernel did not come from oprofilefs, but from some other program. */

@@ -20,6 +20,7 @@ enum mend {
 	MEND_TABLES,
 	MEND_THREADS,
 	MEND_CPUS,
+	MEND_CGROUPS,
 };
 
 /* In flags of oprof record or of opcontrol, or in files of oprofilefs. */

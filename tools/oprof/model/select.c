@@ -3,12 +3,14 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "model/cgroup.h"
 #include "model/select.h"
 #include "model/table.h"
 #include "symbols/outline.h"
 #include "util/alloc.h"
 #include "util/error.h"
 #include "util/options.h"
+#include "util/process.h"
 
 #define OWN_OPTIONS_MAX	32
 #define KIND_BIT(kind)	(1U << ((kind) - FILTER_FIRST))
@@ -22,6 +24,9 @@ static const struct option select_options[] = {
 	{ "pid",	required_argument,	NULL, FILTER_PID },
 	{ "tid",	required_argument,	NULL, FILTER_TID },
 	{ "cpu",	required_argument,	NULL, FILTER_CPU },
+	{ "cgroup",	required_argument,	NULL, FILTER_CGROUP },
+	{ "unit",	required_argument,	NULL, FILTER_UNIT },
+	{ "container",	required_argument,	NULL, FILTER_CONTAINER },
 	{ "kernel",	no_argument,		NULL, FILTER_KERNEL },
 	{ "user",	no_argument,		NULL, FILTER_USER },
 	{ "no-idle",	no_argument,		NULL, FILTER_NO_IDLE },
@@ -198,6 +203,36 @@ static bool reaches(struct model *model, const struct profile_stack *stack, bool
 	return false;
 }
 
+static bool is_at_or_below(const char *path, const char *top)
+{
+	size_t length;
+
+	if (!strncmp(top, CGROUP_MOUNT, strlen(CGROUP_MOUNT)))
+		top += strlen(CGROUP_MOUNT);
+	top += strspn(top, "/");
+	for (length = strlen(top); length && top[length - 1] == '/';)
+		length--;
+	return *path++ == '/' && !strncmp(path, top, length) && (!length || strchr("/", path[length]));
+}
+
+/* A service may go without its ".service", and a container by its whole id. */
+static bool cgroup_passes(const struct profile *profile, const struct profile_context *context,
+			  enum key key, const char *pattern)
+{
+	char *label = cgroup_label(profile, context, key);
+	size_t length = strlen(pattern);
+	bool found = name_matches(pattern, label);
+
+	if (key == KEY_CGROUP)
+		found |= is_at_or_below(label, pattern);
+	else if (key == KEY_UNIT)
+		found |= !strncmp(label, pattern, length) && !strcmp(label + length, ".service");
+	else if (strspn(pattern, "0123456789abcdef") == length && length > CGROUP_SHORT_ID_DIGITS)
+		found |= !strncmp(label, pattern, CGROUP_SHORT_ID_DIGITS);
+	free(label);
+	return found;
+}
+
 static bool passes(struct model *model, const struct profile_stack *stack,
 		   const struct filter *filter)
 {
@@ -220,6 +255,12 @@ static bool passes(struct model *model, const struct profile_stack *stack,
 		return context_has_thread(context) && context->tid == filter->number;
 	case FILTER_CPU:
 		return context->flags & OPROF_SAMPLE_CPU && context->cpu == filter->number;
+	case FILTER_CGROUP:
+		return cgroup_passes(&model->profile, context, KEY_CGROUP, filter->pattern);
+	case FILTER_UNIT:
+		return cgroup_passes(&model->profile, context, KEY_UNIT, filter->pattern);
+	case FILTER_CONTAINER:
+		return cgroup_passes(&model->profile, context, KEY_CONTAINER, filter->pattern);
 	case FILTER_KERNEL:
 		return model_in_kernel(model, place);
 	case FILTER_USER:
@@ -246,6 +287,8 @@ int selection_apply(const struct selection *selection, struct model *model)
 		keys |= KEY_BIT(KEY_THREAD);
 	if (given & KIND_BIT(FILTER_CPU))
 		keys |= KEY_BIT(KEY_CPU);
+	if (given & (KIND_BIT(FILTER_CGROUP) | KIND_BIT(FILTER_UNIT) | KIND_BIT(FILTER_CONTAINER)))
+		keys |= KEY_BIT(KEY_CGROUP);
 	if (keys_check(model, keys))
 		return -1;
 

@@ -15,6 +15,9 @@ enum filter_kind {
 	FILTER_PID,
 	FILTER_TID,
 	FILTER_CPU,
+	FILTER_CGROUP,
+	FILTER_UNIT,
+	FILTER_CONTAINER,
 	FILTER_KERNEL,
 	FILTER_USER,
 	FILTER_NO_IDLE,
@@ -45,6 +48,8 @@ struct selection {
 	"      --under NAME       in this function or anything that it calls\n"		\
 	"      --pid N, --tid N   of this process or thread\n"				\
 	"      --cpu N            on this CPU\n"						\
+	"      --cgroup PATH      in this cgroup or below it\n"				\
+	"      --unit NAME, --container ID  in this unit of systemd, or this container\n" \
 	"      --kernel, --user   in the kernel, or outside it\n"			\
 	"      --no-idle          not of an idle CPU\n"					\
 	"      --inline           count inlined calls as functions of their own\n"

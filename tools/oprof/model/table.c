@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "model/cgroup.h"
 #include "model/mend.h"
 #include "model/table.h"
 #include "util/alloc.h"
@@ -8,6 +9,7 @@
 #include "util/options.h"
 
 const char *const key_names[] = {
+	[KEY_CONTAINER] = "container", [KEY_UNIT] = "unit", [KEY_CGROUP] = "cgroup",
 	[KEY_COMM] = "command", [KEY_THREAD] = "thread", [KEY_CPU] = "cpu",
 	[KEY_IMAGE] = "image", [KEY_LINE] = "line", [KEY_FUNCTION] = "function",
 	[NR_LABELS] = NULL,
@@ -63,6 +65,14 @@ u32 keys_parse(const char *option, const char *list)
 	return keys;
 }
 
+static bool has_cgroups(const struct profile *profile)
+{
+	for (u32 i = 0; i < profile->nr_contexts; i++)
+		if (profile->contexts[i].cgroup)
+			return true;
+	return false;
+}
+
 int keys_check(const struct model *model, u32 keys)
 {
 	if (!model->profile.nr_contexts)
@@ -73,6 +83,9 @@ int keys_check(const struct model *model, u32 keys)
 	if (keys & KEY_BIT(KEY_CPU) && !model_has_flag(model, OPROF_SAMPLE_CPU))
 		return pr_err("the recording does not keep CPUs apart: %s",
 			      mend_text(&model->profile, MEND_CPUS));
+	if (keys & CGROUP_KEYS && !has_cgroups(&model->profile))
+		return pr_err("the recording does not keep cgroups apart: %s",
+			      mend_text(&model->profile, MEND_CGROUPS));
 	return 0;
 }
 
@@ -93,16 +106,39 @@ static u32 line_label(struct table *table, const struct frame *frame)
 	return label;
 }
 
+char *cgroup_label(const struct profile *profile, const struct profile_context *context,
+		   enum key key)
+{
+	const char *path = context_cgroup(profile, context) ?: "?";
+
+	if (key == KEY_CGROUP)
+		return xstrdup(path);
+	return key == KEY_UNIT ? cgroup_unit(path) : cgroup_container(path);
+}
+
+static u32 cgroup_value(struct model *model, const struct profile_context *context, enum key key)
+{
+	char *text = cgroup_label(&model->profile, context, key);
+	u32 label = names_add(&model->labels, text);
+
+	free(text);
+	return label;
+}
+
 static u32 key_value(struct table *table, enum key key, const struct profile_context *context,
 		     const struct frame *frame)
 {
 	struct names *labels = &table->model->labels;
 
-	if ((key == KEY_THREAD || key == KEY_CPU || key == KEY_LINE) &&
+	if ((key == KEY_THREAD || key == KEY_CPU || key == KEY_LINE || KEY_BIT(key) & CGROUP_KEYS) &&
 	    model_is_late(table->model, frame->place))
 		return names_add(labels, PROFILE_LATE);
 
 	switch (key) {
+	case KEY_CONTAINER:
+	case KEY_UNIT:
+	case KEY_CGROUP:
+		return cgroup_value(table->model, context, key);
 	case KEY_COMM:
 		return names_add(labels, context->comm);
 	case KEY_THREAD:

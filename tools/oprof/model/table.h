@@ -9,6 +9,9 @@
 
 /* In the order that they are shown. */
 enum key {
+	KEY_CONTAINER,
+	KEY_UNIT,
+	KEY_CGROUP,
 	KEY_COMM,
 	KEY_THREAD,
 	KEY_CPU,
@@ -21,6 +24,7 @@ enum key {
 
 #define NR_LABELS	KEY_PLACE
 #define KEY_BIT(key)	(1U << (key))
+#define CGROUP_KEYS	(KEY_BIT(KEY_CONTAINER) | KEY_BIT(KEY_UNIT) | KEY_BIT(KEY_CGROUP))
 
 /* Ends with NULL. */
 extern const char *const key_names[];
@@ -91,6 +95,9 @@ static inline u32 table_column(const struct table *table, const struct profile_s
 	return stack->samples ? table->columns[stack->context] : NO_COLUMN;
 }
 
+/* For one of CGROUP_KEYS. The caller frees it. */
+char *cgroup_label(const struct profile *profile, const struct profile_context *context,
+		   enum key key);
 /* In raw bytes. */
 const char *row_label(const struct table *table, const struct row *row, enum key key);
 int row_compare_labels(const struct table *table, const struct row *a, const struct row *b);

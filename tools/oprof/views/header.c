@@ -191,6 +191,7 @@ static const struct fault {
 	{ "sample_lost_overflow", "Lost", "a CPU's table was full", MEND_CPU_BUFFER },
 	{ "sample_lost_store_full", "Lost", "the driver's store was full", MEND_BUFFER },
 	{ "sample_lost_no_regs", "Lost", "the timer interrupted nothing; use a hardware event", MEND_NONE },
+	{ "sample_lost_rate_limit", "Lost", "an ordinary user's rate is limited", MEND_LOWER_FREQUENCY },
 	{ "sample_lost_reset", "Lost", "another process reset the session", MEND_NONE },
 	{ "folded", "Kept only the image of", "the driver's store was full", MEND_BUFFER },
 	{ "unresolved_busy", "Found no image for", "mappings were being changed", MEND_NONE },

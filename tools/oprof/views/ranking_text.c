@@ -15,6 +15,7 @@
 const char *key_title(enum key key)
 {
 	static const char *const titles[] = {
+		[KEY_CONTAINER] = "Container", [KEY_UNIT] = "Unit", [KEY_CGROUP] = "Cgroup",
 		[KEY_COMM] = "Command", [KEY_THREAD] = "Pid/Tid", [KEY_CPU] = "CPU",
 		[KEY_IMAGE] = "Image", [KEY_LINE] = "Line", [KEY_FUNCTION] = "Function",
 	};

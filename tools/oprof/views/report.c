@@ -20,8 +20,8 @@ static const char help[] =
 	"Show where a recording's samples fell, hottest first.\n\n"
 	MODEL_HELP
 	"\nWhat to show:\n"
-	"  -b, --by KEYS          function (the default), line, image, command, thread or\n"
-	"                         cpu; several are separated by commas\n"
+	"  -b, --by KEYS          function (the default), line, image, command, thread, cpu,\n"
+	"                         cgroup, unit or container; or several, with commas\n"
 	"  -T, --total            also each row's share with all that it calls\n"
 	"  -g, --stacks           also each function's callers (<-) and callees (->);\n"
 	"                         --call-graph is the same\n"

@@ -27,8 +27,8 @@ static const char help[] =
 	"Draw a recording's activity over time, and point out what is unlike the rest.\n\n"
 	MODEL_HELP
 	"\nWhat to show:\n"
-	"  -b, --by KEYS          function (the default), line, image, command, thread or\n"
-	"                         cpu; several are separated by commas\n"
+	"  -b, --by KEYS          function (the default), line, image, command, thread, cpu,\n"
+	"                         cgroup, unit or container; or several, with commas\n"
 	"  -n, --limit N          draw the first N rows (default: 10)\n"
 	"  -w, --width N          in that many cells\n"
 	TERMINAL_HELP
