@@ -42,6 +42,27 @@ static const struct command {
 	{ "oparchive",	FULL(cmd_oparchive),	NULL },
 };
 
+static const struct {
+	const char *name;
+	const char *advice;
+} perf_commands[] = {
+	{ "script",	"'oprof export --format folded' prints each stack with its weight" },
+	{ "evlist",	"the # lines of 'oprof report' name a recording's events" },
+	{ "buildid-cache", "'oprof archive' keeps the sampled files with a recording" },
+	{ "inject",	"'oprof record' keeps a JIT's names by itself" },
+	{ "timechart",	"use 'oprof timeline'" },
+	{ "sched",	"'oprof record --wall' shows where tasks wait, and for how long" },
+	{ "test",	"use 'oprof selftest'" },
+};
+
+static const char *advice_for(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(perf_commands); i++)
+		if (!strcmp(perf_commands[i].name, name))
+			return perf_commands[i].advice;
+	return "'oprof --help' lists them";
+}
+
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
@@ -95,7 +116,7 @@ static int dispatch(int argc, char **argv)
 
 	command = find_command(argv[1]);
 	if (!command) {
-		pr_err("there is no command '%s'; 'oprof --help' lists them", argv[1]);
+		pr_err("there is no command '%s'; %s", argv[1], advice_for(argv[1]));
 		return EXIT_USAGE;
 	}
 	return run_command(command, argc - 1, argv + 1);

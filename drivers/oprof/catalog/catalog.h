@@ -67,6 +67,8 @@ extern const struct oprof_generic oprof_generics[];
 /* These check syntax and names only. On failure @request is unchanged. */
 int oprof_set_event(const struct oprof_catalog *catalog, struct oprof_request *request,
 		    const char *spec, struct oprof_why *why);
+/* Our name for one of perf's events; or NULL. */
+const char *oprof_perf_synonym(const char *name);
 int oprof_set_unit_mask(const struct oprof_catalog *catalog, struct oprof_request *request,
 			const char *text, struct oprof_why *why);
 

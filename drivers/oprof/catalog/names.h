@@ -35,8 +35,8 @@ const struct oprof_mask *oprof_find_mask(const struct oprof_event_table *table,
 int oprof_find_event(const struct oprof_event_table *table, const char *name,
 		     struct oprof_choice *choice, struct oprof_why *why);
 
-/* Our name for one of perf's events; or NULL. */
-const char *oprof_perf_synonym(const char *name);
+#define OPROF_ONE_EVENT "a spec is one event, with no commas or braces: give each its own -e, or counter"
+
 /* Says what to type for those of perf's events that we lack. @rest follows a colon, or is NULL. */
 bool oprof_explain_perf_event(const char *name, const char *rest, struct oprof_why *why);
 

@@ -181,6 +181,8 @@ static int read_field(const struct oprof_catalog *catalog, unsigned int position
 	case 1:
 		if (*field && !field[strspn(field, PERF_LETTERS)])
 			return read_letters(catalog, cursor, request, why);
+		if (strchr(field, ',') && !isdigit((unsigned char)*field))
+			return oprof_invalid(why, OPROF_ONE_EVENT);
 		return read_count(field, &request->count, why);
 	case 2:
 		return read_mask(catalog, field, request, why);

@@ -136,8 +136,8 @@ bool oprof_explain_perf_event(const char *name, const char *rest, struct oprof_w
 	else if (strchr(name, '/'))
 		oprof_why_set(why,
 			      "PMU/terms/ is perf's form: write the event's name, or its raw code as in r003c");
-	else if (*name == '{')
-		oprof_why_set(why, "events are always counted together: leave out the braces");
+	else if (strpbrk(name, "{,"))
+		oprof_why_set(why, OPROF_ONE_EVENT);
 	else if (starts_with_any(name, caches))
 		oprof_why_set(why,
 			      "%s is perf's name: use cache-misses, or this CPU's own event from 'oprof list'",

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "events/tables.h"
 #include "model/cgroup.h"
 #include "model/select.h"
 #include "model/table.h"
@@ -308,6 +309,7 @@ int selection_apply(const struct selection *selection, struct model *model)
 
 int find_event(const struct profile *profile, const char *name, u32 *event)
 {
+	const char *ours = oprof_perf_synonym(name) ?: name;
 	char list[512] = "none";
 	size_t used = 0;
 
@@ -315,7 +317,8 @@ int find_event(const struct profile *profile, const char *name, u32 *event)
 		if (!strcmp(profile->events[*event].name, name))
 			return 0;
 	for (*event = 0; *event < profile->nr_events; ++*event) {
-		if (!strcasecmp(profile->events[*event].name, name))
+		if (!strcasecmp(profile->events[*event].name, name) ||
+		    !strcmp(profile->events[*event].name, ours))
 			return 0;
 		if (used < sizeof(list))
 			used += snprintf(list + used, sizeof(list) - used, "%s%s", used ? ", " : "",

@@ -41,7 +41,9 @@ class Spellings(Case):
                 ('cycles:pp', "leave out the p, or choose a mask that 'oprof list' marks"),
                 ('sched:sched_switch', 'use context-switches'),
                 ('syscalls:sys_enter_read', 'tracepoints are not events'),
-                ('cpu/event=0x3c/', 'r003c'), ('{cycles', 'braces'), ('major-faults', 'page-faults'),
+                ('cpu/event=0x3c/', 'r003c'),
+                ('{cycles,branches}', 'its own -e'), ('cycles,branches', 'its own -e'),
+                ('cycles:u,branches:u', 'its own -e'), ('major-faults', 'page-faults'),
                 ('L1-dcache-load-misses', 'cache-misses'), ('cycles:G', 'write :u'),
                 ('cycles:u:5', 'NAME:count'), ('cycels:u', 'the nearest: cycles')]:
             self.assert_one_line([*ENCODE, event], advice)
@@ -62,12 +64,23 @@ class Spellings(Case):
         self.assertEqual([row[-1] for row in rows], ['app', 'cron'])
         self.assertIn('no samples in none', refusal('annotate', '--stdio', '-i', 'stacks', 'none'))
 
+    def test_a_view_takes_the_name_that_the_event_was_recorded_by(self):
+        write_stacks(TREE, event='TIMER')
+        self.assertEqual(oprof(*REPORT, '-e', 'cpu-clock').stdout, oprof(*REPORT).stdout)
+        self.assertIn("no event 'cs'; it has TIMER", refusal(*REPORT, '-e', 'cs'))
+
     def test_options_that_get_a_line(self):
         for options, advice in [
                 ('--tui', 'oprof export'), ('--hierarchy', '--by'), ('--inverted', '--callers'),
                 ('-g graph,0.5,caller', '--tree'), ('--fields=overhead', '--json'),
                 ('--sort comm,parent', "not 'parent'"), ('--dsos', 'needs a value')]:
             self.assert_one_line([*REPORT, *options.split()], advice)
+
+    def test_commands_that_get_a_line(self):
+        for command, advice in [
+                ('script', 'oprof export --format folded'), ('script -F comm,ip', 'folded'),
+                ('timechart', 'oprof timeline'), ('sched record', '--wall'), ('probe', '--help')]:
+            self.assert_one_line(command.split(), advice)
 
 
 if __name__ == '__main__':
