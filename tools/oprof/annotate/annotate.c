@@ -125,6 +125,8 @@ static void charge_own_lines(const struct listing *listing, struct subject *subj
 		unsigned int depth = symbolizer_source(&listing->tally->model->symbolizer, spot->place, frames);
 		unsigned int level = own_level(&request->own, frames, depth, 0);
 
+		if (depth && is_stray_line(&request->own, &frames[level]))
+			spot->file = NULL;
 		if (!level || (!request->own.is_wanted && spot->file && listing_can_read(listing, spot->file)))
 			continue;
 		spot->file = frames[level].file;
@@ -134,6 +136,17 @@ static void charge_own_lines(const struct listing *listing, struct subject *subj
 	if (moved)
 		printf("# %llu samples of inlined library code are on the lines that call it; see --library-lines\n",
 		       moved);
+}
+
+static void note_lineless(const struct subject *subject)
+{
+	u64 samples = 0;
+
+	for (u32 i = 0; i < subject->nr_spots; i++)
+		if (!subject->spots[i].file)
+			samples += subject->spots[i].counts->samples;
+	if (samples)
+		printf("# %llu samples are in code that has no line\n", samples);
 }
 
 static int print_source(const struct tally *tally, struct subject *subject,
@@ -150,6 +163,8 @@ static int print_source(const struct tally *tally, struct subject *subject,
 	if (!*files && !request->assembly)
 		error = pr_err("%s has no source lines: it needs debug information",
 			       subject->function->name);
+	if (*files)
+		note_lineless(subject);
 	for (struct source_file **file = files; *file; file++)
 		print_file(&listing, subject, *file);
 	free(files);

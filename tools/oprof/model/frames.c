@@ -86,12 +86,15 @@ struct source_frame frame_source(struct model *model, const struct frame *frame)
 {
 	struct source_frame sources[SOURCE_DEPTH_MAX];
 	unsigned int depth = symbolizer_source(&model->symbolizer, frame->place, sources);
+	const struct own_code *own = &model->frames.own;
+	const struct source_frame *source;
 
 	if (depth <= frame->level)
 		return (struct source_frame){};
-	if (model->frames.own.is_wanted)
-		return sources[own_level(&model->frames.own, sources, depth, frame->level)];
-	return sources[frame->level];
+	if (!own->is_wanted)
+		return sources[frame->level];
+	source = &sources[own_level(own, sources, depth, frame->level)];
+	return is_stray_line(own, source) ? (struct source_frame){} : *source;
 }
 
 void frame_cache_free(struct frame_cache *cache)

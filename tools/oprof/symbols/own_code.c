@@ -59,3 +59,8 @@ unsigned int own_level(const struct own_code *own, const struct source_frame *fr
 			return i;
 	return level;
 }
+
+bool is_stray_line(const struct own_code *own, const struct source_frame *frame)
+{
+	return !frame->line && !is_own_file(own, frame->file);
+}

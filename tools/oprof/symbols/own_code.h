@@ -21,5 +21,7 @@ bool is_own_file(const struct own_code *own, const char *file);
 /* The first of @frames from @level on that is the program's own; @level if none is. */
 unsigned int own_level(const struct own_code *own, const struct source_frame *frames,
 		       unsigned int depth, unsigned int level);
+/* Compilers give line 0 to code that is from no one line. Its file is then mere chance. */
+bool is_stray_line(const struct own_code *own, const struct source_frame *frame);
 
 #endif

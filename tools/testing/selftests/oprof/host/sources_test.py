@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import ktap
-from naming import Case, build, extent, file_offset, oprof, run, write_profile
+from naming import Case, build, extent, file_offset, offset_of, oprof, run, write_profile
 from viewing import TREE, as_json, refusal, table, write_stacks, write_text
 
 LIBRARY = '''static inline unsigned stir(unsigned x)
@@ -89,6 +89,17 @@ class OwnLines(Built):
         self.assertEqual(self.warnings, '')
         self.assertEqual(self.annotated('--library-lines'), ['3'])
 
+    def test_line_0_of_a_library_is_no_line(self):
+        Path('app.c').write_text('int main(void)\n{\n#line 0 "/rustc/0/stray.rs"\n__asm__("stray: nop");\n'
+                                 '#line 5 "app.c"\n__asm__("own: nop");\n}\n')
+        program = build('app', 'app.c', compiler='clang')
+        write_profile(program, {offset_of(program, 'stray'): 1, offset_of(program, 'own'): 3})
+        self.assertEqual(self.lines(), [('app.c:5', 'main'), ('stray.rs:0', 'main')])
+        self.assertEqual(self.lines('--own-lines'), [('app.c:5', 'main'), ('?', 'main')])
+        text = oprof('annotate', '-s', '-i', 'profile').stdout
+        self.assertIn('# 1 samples are in code that has no line', text)
+        self.assertNotIn('stray.rs\n', text)
+
     def test_an_inlined_name_gets_a_hint(self):
         self.profile()
         for option in '--function', '--under':
@@ -147,6 +158,11 @@ class Archive(Built):
                    ['1\tcycles\ta\t[anon:77]\t0x1010\t1'])
         oprof('archive', '--sysroot', 'root', 'jit')
         self.assertEqual(table(oprof('report', '-i', 'jit.data').stdout)[0][-1], 'compiled')
+
+    def test_the_first_archive_of_this_kind_opens_whole(self):
+        """Never change the fixture: every later release must read it."""
+        archive = Path(os.environ['OPROF_SELFTESTS'], 'host/fixtures/v1/archive')
+        self.assertEqual(self.annotated(source=archive), ['4 return x * x % 1000003;'])
 
     def test_mistakes_are_named_and_lose_nothing(self):
         write_stacks(TREE)
