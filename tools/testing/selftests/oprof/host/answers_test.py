@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
 #
-# From real profiles of a C++ program, before and after its sort was mended, to the answer.
+# From real profiles to the answer: a C++ program before and after its sort was mended, and
+# a Rust program whose hot loop is inlined from the standard library.
 # Guests: x86
 
 import re
@@ -9,7 +10,7 @@ import unittest
 from pathlib import Path
 
 import ktap
-from naming import PROGRAMS, build, in_guest, oprof
+from naming import PROGRAMS, build, in_guest, oprof, run
 from viewing import as_json, on_terminal, refusal, table
 
 SORT = 'shop::sort_orders('
@@ -18,12 +19,15 @@ SORT = 'shop::sort_orders('
 def setUpModule():
     build('old/shop', PROGRAMS / 'shop.cpp', compiler='g++')
     build('new/shop', PROGRAMS / 'shop.cpp', '-DFIX', compiler='g++')
+    # Debian's, whatever rustup has put before it.
+    run('/usr/bin/rustc', '-O', '-g', '--out-dir', 'rust', PROGRAMS / 'lines.rs')
     Path('root').mkdir()
     Path('root/host').symlink_to('/')
     Path('root/usr').symlink_to('/usr')
     # Counting instructions keeps the times independent of the host's load.
-    in_guest(''.join(f'OPROF_CACHE= oprof record -g -F 2000 -o /out/{name} -- '
-                     f'"/host{Path(name).absolute()}/shop"\n' for name in ('old', 'new')),
+    runs = {'old/shop': '-g', 'new/shop': '-g', 'rust/lines': '-e cpu-clock:u'}
+    in_guest(''.join(f'OPROF_CACHE= oprof record {options} -F 2000 -o /out/{Path(path).parent} -- '
+                     f'"/host{Path(path).absolute()}"\n' for path, options in runs.items()),
              [], HOSTFS=1, ICOUNT=1, SMP=1)
 
 
@@ -69,6 +73,43 @@ class Shop(unittest.TestCase):
         notes = '\n'.join(report['notes'])
         self.assertRegex(notes, r'Date: 2\d\d\d-\d\d-\d\d \d\d:\d\d:\d\d [-+]\d{4}')
         self.assertIn(f'On a CPU: {report["events"][0]["weight"] / 1e9:.2f} s in ', notes)
+
+    def test_a_part_of_a_run_is_scaled_against_the_rest(self):
+        rows = as_json('diff', *OLD[:2], '--absolute', '--time', '0.1-0.4', 'out/old')['rows']
+        main = next(row for row in rows if row['function'] == 'main')
+        self.assertGreater(main['old']['weight'], 2 * main['new']['weight'])
+        self.assertLess(abs(main['change']), main['new']['weight'] / 5)
+
+
+class Lines(unittest.TestCase):
+    RUST = ['--sysroot', 'root', '-i', 'out/rust']
+
+    def hot_lines(self, *arguments):
+        rows = table(oprof('annotate', '-s', *self.RUST, *arguments).stdout)
+        return sorted(((float(row[0][:-1]), ' '.join(row[3:]))
+                       for row in rows if row and row[0].endswith('%')), reverse=True)
+
+    def test_annotate_shows_the_programs_own_hot_line(self):
+        lines = self.hot_lines()
+        self.assertRegex(lines[0][1], '^fn mix')
+        self.assertGreater(lines[0][0], 50)
+        source = ' '.join((PROGRAMS / 'lines.rs').read_text().split())
+        self.assertGreater(sum(share for share, text in lines if text and text in source), 95)
+        self.assertEqual(oprof('annotate', '-s', *self.RUST).stdout.count('  Line  '), 1)
+        self.assertIn('', [text for _, text in self.hot_lines('--library-lines')])
+
+    def test_perfs_spelling_of_the_event_reached_the_driver(self):
+        report = as_json('report', *self.RUST, '--by', 'image')
+        self.assertEqual([event['name'] for event in report['events']], ['TIMER'])
+        self.assertIn('On a CPU in user mode', '\n'.join(report['notes']))
+        self.assertNotIn('[kernel]', [row['image'] for row in report['rows']])
+        self.assertIn('[kernel]', oprof('report', *OLD, '--by', 'image').stdout)
+
+    def test_by_line(self):
+        rows = as_json('report', *self.RUST, '--by', 'line', '--own-lines',
+                       '--function', 'lines::build*')['rows']
+        self.assertEqual(rows[0]['line'], 'lines.rs:7')
+        self.assertEqual({row['line'].split(':')[0] for row in rows} - {'?'}, {'lines.rs'})
 
 
 if __name__ == '__main__':
