@@ -271,7 +271,7 @@ static void note_header(struct notes *notes, const struct report *report)
 			  ranking_event(ranking, ranking->ratio[1])->name,
 			  ranking_ratio(ranking, table->sums));
 	if (ranking->is_tree)
-		notes_add(notes, false, "Below each function are its %s, down to %.2g%% (-t); an only one is not indented",
+		notes_add(notes, false, "Below each function are its %s, down to %.2g%% (-t); a sole one is not indented",
 			  ranking->sides[CALLER] ? "callers" : "callees", ranking->threshold);
 	if (!table->nr_rows)
 		notes_add(notes, true, "There are no samples: record for longer, or %s",
