@@ -17,7 +17,7 @@ static u32 add_node(struct call_tree *tree, struct call_tree_node node)
 
 static u32 find_child(struct call_tree *tree, u32 parent, u32 row)
 {
-	u32 hash = hash_mix(hash_mix(0, parent), row);
+	u32 hash = hash_mix(0, (u64)row << 32 | parent);
 
 	if (parent != CALL_TREE_TOP && tree->nodes[parent].row == row)
 		return parent;

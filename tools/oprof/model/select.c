@@ -161,10 +161,12 @@ const struct function *find_inliner(struct model *model, const char *pattern)
 	for (u32 place = 0; place < model->profile.nr_places; place++) {
 		unsigned int depth = symbolizer_source(&model->symbolizer, place, sources);
 
-		for (unsigned int i = 0; i + 1 < depth; i++)
-			if (sources[i].function &&
-			    function_matches(pattern, &(struct function){ .name = (char *)sources[i].function }))
+		for (unsigned int i = 0; i + 1 < depth; i++) {
+			struct function inlined = { .name = (char *)sources[i].function };
+
+			if (inlined.name && function_matches(pattern, &inlined))
 				return model_function(model, model->place_functions[place]);
+		}
 	}
 	return NULL;
 }

@@ -13,20 +13,20 @@ from viewing import TREE, as_json, refusal, table, write_stacks, write_text
 
 LIBRARY = '''static inline unsigned stir(unsigned x)
 {
-	return x * x % 1000003;
+    return x * x % 1000003;
 }
 '''
 PROGRAM = '''#include <stir.h>
 static inline unsigned round_of(unsigned x)
 {
-	return stir(x) + 7; /* the own line */
+    return stir(x) + 7; /* the own line */
 }
 int main(int argc, char **argv)
 {
-	unsigned x = argc;
-	for (int i = 0; i < 1000; i++)
-		x = round_of(x);
-	return x;
+    unsigned x = argc;
+    for (int i = 0; i < 1000; i++)
+        x = round_of(x);
+    return x;
 }
 '''
 
@@ -90,7 +90,8 @@ class OwnLines(Built):
         self.assertEqual(self.annotated('--library-lines'), ['3'])
 
     def test_line_0_of_a_library_is_no_line(self):
-        Path('app.c').write_text('int main(void)\n{\n#line 0 "/rustc/0/stray.rs"\n__asm__("stray: nop");\n'
+        Path('app.c').write_text('int main(void)\n{\n'
+                                 '#line 0 "/rustc/0/stray.rs"\n__asm__("stray: nop");\n'
                                  '#line 5 "app.c"\n__asm__("own: nop");\n}\n')
         program = build('app', 'app.c', compiler='clang')
         write_profile(program, {offset_of(program, 'stray'): 1, offset_of(program, 'own'): 3})

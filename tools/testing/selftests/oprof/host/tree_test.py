@@ -77,7 +77,8 @@ class Tree(Case):
 class Names(Case):
     long = 'std::basic_string<char, std::char_traits<char>, std::allocator<char> >'
     shortened = {
-        f'void ns::sort<{long}>({long}*)': 'ns::sort<std::basic_string<..>>(std::basic_string<..>*)',
+        f'void ns::sort<{long}>({long}*)':
+            'ns::sort<std::basic_string<..>>(std::basic_string<..>*)',
         f'{long} ns::sort<{long}, {long}>({long}*, {long}*) [clone .cold]': 'ns::sort<..>(..)',
         f'bool operator< <{long}, {long}>({long}, {long})': 'operator< <..>(..)',
         f'A<{long}, {long}, {long}>::operator()() const': 'A<..>::operator()() const',
@@ -87,7 +88,8 @@ class Names(Case):
         f'h<((1)>(2)), {long}, {long}, {long}>::run()': 'h<..>::run()',
         '<core::iter::adapters::map::Map<I,fn(u8) -> u8> as core::iter::traits::iterator::Iterator>'
         '::fold': '<Map<..> as core::iter::traits::iterator::Iterator>::fold',
-        'example.com/token.(*File).' + 'unpack' * 20: 'example.com/token.(*File).' + 'unpack' * 5 + '..',
+        'example.com/token.(*File).' + 'unpack' * 20:
+            'example.com/token.(*File).' + 'unpack' * 5 + '..',
         'unbalanced<' * 20: ('unbalanced<' * 6)[:56] + '..',
     }
 
