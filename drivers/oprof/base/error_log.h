@@ -16,7 +16,7 @@ struct seq_file;
 struct oprof_refusal {
 	struct timespec64 time;
 	kuid_t user;
-	char file[48];
+	char file[64];
 	struct oprof_why why;
 };
 

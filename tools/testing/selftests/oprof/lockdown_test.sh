@@ -45,9 +45,17 @@ confidentiality_allows_programs()
 	! grep -e '	\[kernel\]	' -e '_\[k\]' profile stacks || fail "the kernel shows"
 }
 
+confidentiality_allows_members()
+{
+	mount -o remount,gid=500 /dev/oprofile
+	# shellcheck disable=SC2016 # for the member's shell
+	as_user 1001 500 sh -ec 'exec 3<instances/new; read -r name <&3; cd instances/$name
+		echo $$ >filter/pid; echo 1 >enable; burn 100; cat profile' | grep /burn
+}
+
 cd /dev/oprofile || exit
 for case in integrity_allows_everything confidentiality_refuses_the_kernel \
-	confidentiality_allows_programs; do
+	confidentiality_allows_programs confidentiality_allows_members; do
 	check_driver $case $case
 done
 finish

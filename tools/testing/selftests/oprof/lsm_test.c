@@ -9,6 +9,7 @@
 #include <linux/btf.h>
 #include <sys/syscall.h>
 
+#include "lib/member.h"
 #include "lib/test.h"
 
 #define PERF_SECURITY_CPU	1
@@ -24,6 +25,7 @@ FIXTURE_SETUP(lsm)
 FIXTURE_TEARDOWN_PARENT(lsm)
 {
 	restore_defaults();
+	remount_oprofilefs("nogid");
 }
 
 /* What follows a type's header: bytes for the type, and bytes for each member. */
@@ -140,6 +142,33 @@ TEST_F(lsm, a_refusal_of_the_kernel_leaves_user_mode)
 	EXPECT_EQ(EPERM, try_set("enable", "1"));
 	EXPECT_CONTAINS(last_refusal(), "forbids sampling the kernel");
 	set("counters/0/kernel", "0");
+	start();
+}
+
+static void begin_as_member(void)
+{
+	char *name;
+
+	admit_members();
+	become(ALICE);
+	open_new_session(&name);
+	use_session(name);
+	set_number("filter/pid", getpid());
+}
+
+TEST_F(lsm, a_member_is_refused_with_perf_events)
+{
+	ASSERT_GE(forbid_perf_events(), 0);
+	begin_as_member();
+	EXPECT_EQ(EPERM, try_set("enable", "1"));
+	EXPECT_CONTAINS(last_refusal(), "security policy");
+}
+
+TEST_F(lsm, a_member_needs_neither_whole_cpus_nor_the_kernel)
+{
+	ASSERT_GE(forbid_opening(PERF_SECURITY_CPU), 0);
+	ASSERT_GE(forbid_opening(PERF_SECURITY_KERNEL), 0);
+	begin_as_member();
 	start();
 }
 

@@ -51,6 +51,43 @@ follows_a_process()
 	said 4000000
 }
 
+follows_a_list()
+{
+	bystander bystander
+	for name in first second; do
+		sh -c "until [ -d oprof.data ]; do usleep 50000; done; burn 100 $name
+			[ $name = second ] || { sleep 1; burn 100 last; }; true" &
+		list="$list $!"
+	done
+	oprof record -p "$list"
+	for name in first second last; do
+		has oprof.data "comm == \"$name\""
+	done
+	lacks oprof.data 'comm == "bystander"'
+}
+
+follows_a_user()
+{
+	oprof record -u 1001 -- sh -c 'burn 100 roots; as_user 1001 1001 burn 100 chosen
+		as_user 1002 1001 burn 100 others'
+	has oprof.data 'comm == "chosen"'
+	lacks oprof.data 'comm == "roots" || comm == "others"'
+	equal 'the filter' none "$(cat $FS/filter/uid)"
+	exits 2 oprof record -u nobody-at-all
+	said "no user 'nobody-at-all'"
+}
+
+notes_cgroups()
+{
+	cgroup=/sys/fs/cgroup/noted.service
+	oprof record -a "$@" -- sh -c "burn 100 outside; mkdir $cgroup
+		echo \$\$ >$cgroup/cgroup.procs; burn 100 inside"
+	rmdir $cgroup
+	has oprof.data 'comm == "inside" && cpu == "/noted.service"'
+	has oprof.data 'comm == "outside" && cpu == "/"'
+	lacks oprof.data 'comm == "inside" && cpu != "/noted.service"'
+}
+
 follows_a_thread()
 {
 	two_threads &
@@ -146,6 +183,9 @@ loads_the_drivers_files()
 check_tool "a command's whole tree is sampled, and nothing else" follows_the_whole_tree
 check_tool '-a samples everything' takes_everything_with_a
 check_tool '-p follows a process until it ends' follows_a_process
+check_tool '-p follows a list until all have ended' follows_a_list
+check_tool '-u takes one user' follows_a_user
+check_tool '-a notes the cgroup of each sample' notes_cgroups
 check_tool '-t takes one thread, and -p says that it does not' follows_a_thread
 check_tool '--cgroup takes either form of path' follows_a_cgroup
 if [ "$(nproc)" -gt 1 ]; then
@@ -160,6 +200,10 @@ x86_64 | aarch64)
 	;;
 *) skip 'stacks' 'this ABI has no chain of frames' ;;
 esac
+if [ "$(uname -m)" = x86_64 ]; then
+	check_tool "stacks by perf's dwarf,16384" records_stacks --call-graph dwarf,16384
+	check_tool 'a copied stack has its cgroup too' notes_cgroups --call-graph dwarf,16384
+fi
 check_tool 'a sampled file is kept in the cache' keeps_what_it_sampled
 check_tool 'profile, stacks and buffer load to the same weights' loads_the_drivers_files
 finish

@@ -154,6 +154,11 @@ TEST_F_TIMEOUT(stress, sessions, 3600)
 	survive(_metadata, session_storms, NO_READER);
 }
 
+TEST_F_TIMEOUT(stress, members, 3600)
+{
+	survive(_metadata, member_storms, reader_for(9));
+}
+
 /* Unloading first turns whatever the driver has forgotten to free into a leak. */
 TEST_F(stress, nothing_has_leaked)
 {

@@ -106,6 +106,24 @@ quits_and_restores()
 		[ "$(cat "$FS/enable" "$FS/counters/0/frequency" | xargs)" = '0 1000' ]
 }
 
+runs_a_members_command()
+{
+	mount -o remount,gid=500 "$FS"
+	trap 'mount -o remount,nogid "$FS"' EXIT
+	tmux kill-server
+	# shellcheck disable=SC2016
+	tmux -L member -f /dev/null new-session -d -x 100 -y 30 'as_user 1001 500 oprof top -d 0.5 -- \
+		sh -c "echo begun; until [ -e /tmp/enough ]; do burn 100; done; exit 7"
+		echo "ended with $?"; sleep 600'
+	TMUX=$(tmux -L member display -p '#{socket_path}')
+	export TMUX
+	shows_the_hot_function
+	! has begun || fail "the command has written on the screen"
+	touch /tmp/enough
+	eventually has 'ended with 7'
+	has '^begun' && has 'time in the kernel is not shown'
+}
+
 needs_a_terminal()
 {
 	oprof top 2>&1 | grep -q 'needs a terminal'
@@ -127,6 +145,8 @@ check "/ filters, and Esc clears the filter" filters
 check "it follows a resize" follows_a_resize
 check "q quits, and puts the settings back" quits_and_restores
 check "it needs a terminal" needs_a_terminal
+check "it runs a member's command, and ends with it" runs_a_members_command
 
-tmux kill-server
+rm -f /tmp/enough
+tmux -L member kill-server
 finish

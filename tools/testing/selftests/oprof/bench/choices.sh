@@ -14,6 +14,6 @@ choose()
 	done
 }
 
-choose CASES flat command rejected stacks tables timer exec wide dwarf cpython python
-choose PROFILERS driver oprof perf bpftrace
+choose CASES flat command rejected stacks tables timer exec wide dwarf cpython python switch passed
+choose PROFILERS driver oprof untimed perf bpftrace
 [[ ${SCALE:=1} =~ ^[1-9][0-9]*$ ]] || die "SCALE=$SCALE is not a whole number"

@@ -18,6 +18,8 @@ export OPROF_CACHE=
 # All that python3 sees of its surroundings moves its heap, and so changes its work.
 python="env -i PYTHONHASHSEED=0 PYTHONSAFEPATH=1 $(which python3 || true)"
 
+SWITCHES=10000
+
 # workload CASE LENGTH: the command. One length is about 100 million instructions.
 workload()
 {
@@ -27,6 +29,7 @@ workload()
 	tables) echo "deep_loop_bare $(($2 * 100000000))" ;;
 	exec) echo "run_often $(($2 * 200)) /usr/bin/true" ;;
 	wide | dwarf) echo "$python $here/wide.py $2" ;;
+	switch | passed) echo "ping_pong $(($2 * SWITCHES))" ;;
 	cpython | python) echo "$python $here/nested.py $2" ;;
 	esac
 }
@@ -42,7 +45,10 @@ run()
 		cat log >&2
 		exit 1
 	fi
-	samples=$(sh "$here/profilers.sh" samples "$1" "$2")
+	case $1 in
+	switch | passed) samples=$(($3 * SWITCHES)) ;;
+	*) samples=$(sh "$here/profilers.sh" samples "$1" "$2") ;;
+	esac
 	bytes=$(find result -type f -exec cat {} + | wc -c)
 	line="$* $(cat metered) $samples $bytes"
 	echo "  BENCH   $line" >&2
@@ -57,6 +63,9 @@ for case in $cases; do
 		case $case.$profiler in command.bpftrace | rejected.perf | rejected.bpftrace) continue ;; esac
 		# The two differ only in whether oprof reads Python's frames.
 		case $case.$profiler in *python.driver | *python.perf | *python.bpftrace) continue ;; esac
+		case $case.$profiler in flat.untimed | stacks.untimed) ;; *.untimed) continue ;; esac
+		# perf cannot add up time off the CPU without BPF.
+		case $case.$profiler in switch.perf | switch.driver | passed.perf | passed.driver | passed.bpftrace) continue ;; esac
 		# A first run fills the caches.
 		run "$case" "$profiler" 0 >/dev/null
 		run "$case" "$profiler" "$scale"

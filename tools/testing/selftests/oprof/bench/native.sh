@@ -14,6 +14,7 @@ HERE=$(realpath "$(dirname "$0")")
 
 [ -w /dev/oprofile/enable ] || die "run this as root, with oprofilefs mounted on /dev/oprofile"
 for program in oprof python3 ${PROFILERS/driver/}; do
+	[ "$program" != untimed ] || continue
 	command -v "$program" >/dev/null || die "$program is not installed"
 done
 
@@ -21,7 +22,7 @@ work=$(mktemp -d -p /dev/shm)
 trap 'rm -rf "$work"' EXIT
 programs=$TOP/build/bench/native
 mkdir -p "$programs"
-make -s -C "$HERE/.." OUTPUT="$programs" "$programs"/{meter,deep_loop,run_often} >&2
+make -s -C "$HERE/.." OUTPUT="$programs" "$programs"/{meter,deep_loop,run_often,ping_pong} >&2
 if [ -z "${FLOOR:-}" ]; then
 	[ -d "$KDIR" ] || die "there is no $KDIR: install this kernel's headers"
 	cp "$HERE/../modules/bench_floor.c" "$work"

@@ -31,6 +31,8 @@ samples_none()
 
 profile_floor()
 {
+	# A switch has no interrupt to pay for.
+	case $case in switch | passed) exec "$@" ;; esac
 	insmod "$FLOOR" period=$period timer="$([ $event = TIMER ] && echo 1 || echo 0)"
 	"$@"
 	cat /sys/module/bench_floor/parameters/samples >floor_samples
@@ -71,10 +73,14 @@ samples_driver()
 
 profile_oprof()
 {
-	set -- -e $event:$period -o result/recording -- "$@"
+	case $case in
+	switch | passed) set -- -e off-cpu --call-graph fp -o result/recording -- "$@" ;;
+	*) set -- -e $event:$period -o result/recording -- "$@" ;;
+	esac
+	[ "$profiler" != untimed ] || set -- --interval none "$@"
 	case $case in
 	command) oprof record "$@" ;;
-	rejected) oprof record -p $bystander "$@" ;;
+	rejected | passed) oprof record -p $bystander "$@" ;;
 	stacks) oprof record -a --call-graph fp "$@" ;;
 	tables | python) "$FULL_OPROF" record -a -g "$@" ;;
 	cpython) "$FULL_OPROF" record -a -g --no-python "$@" ;;
@@ -89,6 +95,16 @@ profile_oprof()
 samples_oprof()
 {
 	cat $fs/stats/sample_received
+}
+
+profile_untimed()
+{
+	profile_oprof "$@"
+}
+
+samples_untimed()
+{
+	samples_oprof
 }
 
 # At its cheapest: --buildid-mmap saves it a pass over all samples at the end.
@@ -113,6 +129,16 @@ samples_perf()
 	perf report --stats -i result/perf.data | awk '$1 == "SAMPLE" { print $3; exit }'
 }
 
+# The stack is taken as a task comes back, which saves keeping it meanwhile.
+# shellcheck disable=SC2016 # bpftrace's variables
+OFF_CPU_SCRIPT='kprobe:finish_task_switch* {
+	@left[arg0] = nsecs;
+	$left = @left[curtask];
+	if ($left) {
+		@[tid, kstack, ustack] = sum(nsecs - $left);
+	}
+}'
+
 # It counts by process and address, and so stores less than a file and an offset.
 profile_bpftrace()
 {
@@ -124,7 +150,9 @@ profile_bpftrace()
 	shift
 	# A larger map than it needs would slow its printing.
 	case $case in exec | wide) export BPFTRACE_MAP_KEYS_MAX=32768 ;; esac
-	bpftrace -o result/counts -c "$program $*" -e "$probe { @[pid, $key] = count(); }"
+	script="$probe { @[pid, $key] = count(); }"
+	[ "$case" != switch ] || script=$OFF_CPU_SCRIPT
+	bpftrace -o result/counts -c "$program $*" -e "$script"
 }
 
 samples_bpftrace()

@@ -77,6 +77,7 @@ restore_defaults()
 	echo none >separate
 	echo 0 >interval
 	echo none >filter/pid
+	echo none >filter/uid
 	echo none >filter/cgroup
 	echo all >filter/cpus
 	echo 8192 >cpu_buffer_size

@@ -26,6 +26,7 @@ static const struct {
 	{ "interval", "0" },
 	{ "separate", "none" },
 	{ "filter/pid", "none" },
+	{ "filter/uid", "none" },
 	{ "filter/cgroup", "none" },
 	{ "filter/cpus", "all" },
 	{ "cpu_buffer_size", "8192" },

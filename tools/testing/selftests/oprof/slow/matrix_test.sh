@@ -48,6 +48,8 @@ check "6.1, 32-bit Arm" against_stock armhf armmp ARCH=arm CROSS_COMPILE=arm-lin
 check "6.1, arm64" against_stock arm64 arm64 ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-
 check "6.1, x86-64, without unwind tables" against_stock amd64 amd64 CONFIG_OPROF_UNWIND_TABLES=n
 check "6.1, x86-64, without Python" against_stock amd64 amd64 CONFIG_OPROF_PYTHON=n
+check "6.1, x86-64, without off-cpu or members" against_stock amd64 amd64 \
+	CONFIG_OPROF_OFF_CPU=n CONFIG_OPROF_MEMBERS=n
 check "6.12, riscv64" in_tree 6.12 "MMU $FULL" ARCH=riscv CROSS_COMPILE=riscv64-linux-gnu-
 check "6.12, x86-64, clang" in_tree 6.12 "64BIT IA32_EMULATION $FULL" ARCH=x86 LLVM=1
 check "6.12, x86-64, without SMP, MODULES, KALLSYMS or CGROUPS" in_tree 6.12 "64BIT SYSFS" ARCH=x86

@@ -21,8 +21,9 @@ static const char * const writes[][2] = {
 	{ "user_stack_size", "0" }, { "user_stack_size", "8192" },
 	{ "cpu_buffer_size", "1" }, { "cpu_buffer_size", "8192" },
 	{ "buffer_size", "1" }, { "buffer_size", "100000" },
-	{ "separate", "all" }, { "separate", "none" },
+	{ "separate", "all" }, { "separate", "none" }, { "separate", "cgroup" },
 	{ "filter/pid", "1" }, { "filter/pid", "none" },
+	{ "filter/pid", "1,2" }, { "filter/uid", "0" }, { "filter/uid", "none" },
 	{ "filter/cgroup", "/" }, { "filter/cgroup", "none" },
 	{ "filter/cpus", "1" }, { "filter/cpus", "all" },
 };
@@ -104,6 +105,7 @@ void everything_at_once(void)
 	shell("modprobe oprof; mount -t oprofilefs nodev " OPROFILEFS);
 	stop();
 	set("filter/pid", "none");
+	set("filter/uid", "none");
 	set("filter/cgroup", "none");
 	set("filter/cpus", "all");
 	set("user_stack_size", "0");

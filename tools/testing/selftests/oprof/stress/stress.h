@@ -29,6 +29,7 @@ void memory_pressure(void);
 
 void everything_at_once(void);
 void session_storms(void);
+void member_storms(void);
 void hung_filesystem(void);
 
 #define HUNG_FILE SCRATCH "/fuse/library"

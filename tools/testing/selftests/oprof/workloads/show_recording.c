@@ -7,6 +7,8 @@
  *	stat	NAME	VALUE
  *	image	NAME	KIND	SIZE	BUILD-ID
  *	stack	SAMPLES	WEIGHT	EVENT	COMMAND	FLAGS	PID	TID	CPU	OUTERMOST;...;INNERMOST
+ *
+ * A stack that has a cgroup has that in place of its CPU.
  */
 #include <stdio.h>
 
@@ -54,7 +56,11 @@ static void show_stack(const struct profile *profile, const struct profile_stack
 	printf("stack\t%llu\t%llu\t", stack->samples, stack->weight);
 	show_name(profile->events[context->event].name, "\t");
 	show_name(context->comm, "\t");
-	printf("%u\t%u\t%u\t%u\t", context->flags, context->pid, context->tid, context->cpu);
+	printf("%u\t%u\t%u\t", context->flags, context->pid, context->tid);
+	if (context->cgroup)
+		show_name(context_cgroup(profile, context), "\t");
+	else
+		printf("%u\t", context->cpu);
 	for (u32 i = stack->depth; i--;) {
 		show_place(profile, &profile->places[profile_frames(profile, stack)[i]]);
 		putchar(i ? ';' : '\n');
