@@ -63,7 +63,7 @@ no_turn()
 
 miss_rate()
 {
-	count -e branches,branch-misses -- count_down $((TURNS / 10))
+	count -e branches:::0:1,branch-misses:::0:1 -- count_down $((TURNS / 10))
 	within 2 branches $((TURNS / 10)) "$(value branches count)"
 	# The emulator makes up one miss for every 8 cycles.
 	within 2 'misses in percent' 25 "$(value branch-misses metric_value)"
@@ -93,7 +93,8 @@ masks()
 {
 	exits 0 ocount -V -e ld_blocks:no_sr,ld_blocks:0x2 count_down 1000
 	said 'ld_blocks.no_sr is type=4 config=0x803 '
-	said 'ld_blocks.store_forward is type=4 config=0x203 '
+	# The default mask is left out of the name.
+	said 'ld_blocks is type=4 config=0x203 '
 }
 
 for name in by_this_cpus_names multiplexed no_turn by_ocount; do

@@ -4,6 +4,8 @@
 # "oprof stat" and ocount on a machine without a PMU. Page faults are the known quantity.
 #
 # Guests: x86 x86-old
+# Boot: GUEST=x86
+# Extra-boot: GUEST=x86-old
 
 # shellcheck source=ktap.sh
 . "$(dirname "$0")/ktap.sh"
