@@ -75,6 +75,13 @@ static bool is_same_file(const char *a, const char *b)
 	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+void refuse_to_overwrite(const char *const *inputs, u32 nr_inputs, const char *output)
+{
+	for (u32 i = 0; i < nr_inputs; i++)
+		if (is_same_file(inputs[i], output))
+			usage_error("%s is an input, and would be overwritten", output);
+}
+
 static void parse_request(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -102,9 +109,7 @@ static void parse_request(struct request *request, int argc, char **argv)
 	if (request->format == &formats[PPROF] && !strcmp(request->output, "-") &&
 	    isatty(STDOUT_FILENO))
 		usage_error("pprof's format is not text: give -o FILE, or redirect the output");
-	for (u32 i = 0; i < request->inputs.nr_inputs; i++)
-		if (is_same_file(request->inputs.inputs[i], request->output))
-			usage_error("%s is an input, and would be overwritten", request->output);
+	refuse_to_overwrite(request->inputs.inputs, request->inputs.nr_inputs, request->output);
 }
 
 static int run_export(const struct request *request, struct export *export)

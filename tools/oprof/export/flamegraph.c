@@ -37,6 +37,7 @@ void write_flamegraph(const struct export *export, FILE *out)
 	struct notes notes = {};
 
 	note_system(&notes, profile);
+	note_cpu_time(&notes, model);
 	for (u32 i = 0; i < export->nr_events; i++)
 		note_event(&notes, profile, export->events[i]);
 	note_losses(&notes, model);

@@ -21,6 +21,9 @@ static inline const char *export_title(const struct export *export)
 	return system->command ?: system->hostname ?: "Profile";
 }
 
+/* Exits if @output is one of @inputs. */
+void refuse_to_overwrite(const char *const *inputs, u32 nr_inputs, const char *output);
+
 void write_flamegraph(const struct export *export, FILE *out);
 void write_folded(const struct export *export, FILE *out);
 void write_pprof(const struct export *export, FILE *out);

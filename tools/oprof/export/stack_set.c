@@ -50,7 +50,7 @@ u32 stack_set_label(struct stack_set *set, enum frame_kind kind, const char *nam
 	return push_frame(set, &set->label_index, hash, frame);
 }
 
-static enum frame_kind kind_at(const struct model *model, u32 place)
+enum frame_kind frame_kind_at(const struct model *model, u32 place)
 {
 	const struct profile_image *image = model_image_at(model, place);
 
@@ -64,15 +64,15 @@ static enum frame_kind kind_at(const struct model *model, u32 place)
 static u32 function_frame(struct stack_set *set, const struct model *model,
 			  const struct frame *origin)
 {
-	struct set_frame frame = { .is_function = true, .origin = *origin };
+	struct set_frame frame = { .is_function = true, .function = origin->function };
 	u32 hash = hash_mix(0, origin->function);
 
 	hash_for_each_match(&set->function_index, hash, i)
-		if (set->frames[i].origin.function == origin->function)
+		if (set->frames[i].function == origin->function)
 			return i;
 	frame.name = names_add(&set->names, model_function(model, origin->function)->name);
 	frame.image = names_add(&set->names, image_short_name(model_image_at(model, origin->place)));
-	frame.kind = kind_at(model, origin->place);
+	frame.kind = frame_kind_at(model, origin->place);
 	return push_frame(set, &set->function_index, hash, frame);
 }
 
@@ -88,14 +88,19 @@ u32 stack_set_node(struct stack_set *set, u32 parent, u32 frame)
 	return set->nr_nodes - 1;
 }
 
+u32 stack_set_mark_cut(struct stack_set *set, const struct profile_context *context, u32 parent)
+{
+	if (!(context->flags & OPROF_SAMPLE_TRUNCATED))
+		return parent;
+	return stack_set_node(set, parent, stack_set_label(set, FRAME_TASK, "[truncated]", ""));
+}
+
 u32 stack_set_add(struct stack_set *set, struct model *model, const struct profile_stack *stack,
 		  u32 parent)
 {
+	u32 node = stack_set_mark_cut(set, model_context(model, stack), parent);
 	const struct frame *frames;
-	u32 node = parent;
 
-	if (model_context(model, stack)->flags & OPROF_SAMPLE_TRUNCATED)
-		node = stack_set_node(set, node, stack_set_label(set, FRAME_TASK, "[truncated]", ""));
 	for (u32 i = model_unfold(model, stack, stack->depth, &frames); i--;)
 		node = stack_set_node(set, node, function_frame(set, model, &frames[i]));
 	return node;

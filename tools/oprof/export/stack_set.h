@@ -20,11 +20,13 @@ enum frame_kind {
 
 extern const char *const frame_kind_names[NR_FRAME_KINDS];
 
+enum frame_kind frame_kind_at(const struct model *model, u32 place);
+
 struct set_frame {
 	u32 name, image;	/* in the set's names */
 	enum frame_kind kind;
 	bool is_function;
-	struct frame origin;	/* if it is: where the model first had it */
+	u32 function;		/* if it is: the model's */
 };
 
 /* The root is node 0, and has no frame. A parent comes before its children. */
@@ -50,6 +52,8 @@ void stack_set_free(struct stack_set *set);
 u32 stack_set_label(struct stack_set *set, enum frame_kind kind, const char *name,
 		    const char *image);
 u32 stack_set_node(struct stack_set *set, u32 parent, u32 frame);
+/* The node "[truncated]" below @parent for a stack that was cut short, and otherwise @parent. */
+u32 stack_set_mark_cut(struct stack_set *set, const struct profile_context *context, u32 parent);
 /* @stack's functions below @parent. Namesakes stay apart, as in a report. Returns the last node. */
 u32 stack_set_add(struct stack_set *set, struct model *model, const struct profile_stack *stack,
 		  u32 parent);

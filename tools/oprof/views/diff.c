@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "commands.h"
+#include "export/comparison.h"
 #include "model/changes.h"
 #include "model/inputs.h"
 #include "model/mend.h"
@@ -32,6 +33,7 @@ static const char help[] =
 	"  -t, --threshold PCT    leave out rows below this share in both\n"
 	"  -n, --limit N          show only the first N rows\n"
 	"      --json             for programs\n"
+	"      --html FILE        write a page with a differential flame graph\n"
 	OWN_LINES_HELP FULL_NAMES_HELP TERMINAL_HELP MODEL_PATH_HELP MODEL_RUNTIME_HELP MODEL_TIME_HELP
 	"\n" SELECT_HELP
 	"\nExamples:\n"
@@ -41,6 +43,7 @@ static const char help[] =
 
 struct diff {
 	const char *paths[NR_AGES];
+	const char *html;
 	struct model_options common;
 	struct selection selection;
 	struct terminal terminal;
@@ -60,7 +63,7 @@ static const char *const age_names[] = { "old", "new" };
 
 static void parse_options(struct diff *diff, int argc, char **argv)
 {
-	enum { SELF = 0x100, JSON };
+	enum { SELF = 0x100, JSON, HTML };
 	static const struct option options[] = {
 		{ "absolute",	no_argument,		NULL, 'a' },
 		{ "total",	no_argument,		NULL, 'T' },
@@ -69,6 +72,7 @@ static void parse_options(struct diff *diff, int argc, char **argv)
 		{ "threshold",	required_argument,	NULL, 't' },
 		{ "limit",	required_argument,	NULL, 'n' },
 		{ "json",	no_argument,		NULL, JSON },
+		{ "html",	required_argument,	NULL, HTML },
 		OWN_LINES_OPTION,
 		FULL_NAMES_OPTION,
 		COLOUR_OPTION,
@@ -93,6 +97,8 @@ static void parse_options(struct diff *diff, int argc, char **argv)
 			diff->own = (struct own_code){ true, optarg };
 		else if (option == JSON)
 			diff->json = true;
+		else if (option == HTML)
+			diff->html = optarg;
 		else
 			terminal_option(&diff->terminal, option);
 	}
@@ -102,6 +108,8 @@ static void parse_options(struct diff *diff, int argc, char **argv)
 		usage_error("diff takes two recordings as operands: oprof diff OLD NEW");
 	if (diff->selection.nr_event_names > 1)
 		usage_error("diff compares one event at a time");
+	if (diff->html && (diff->keys || diff->measure || diff->threshold || diff->limit || diff->json))
+		usage_error("--html does not go with -b, -t, -n, --total, --self or --json: the page has every function's self and total");
 	diff->paths[OLD] = optind < argc ? argv[optind] : PROFILE_DEFAULT_PATH ".old";
 	diff->paths[NEW] = optind < argc ? argv[argc - 1] : PROFILE_DEFAULT_PATH;
 	if (diff->against_rest)
@@ -337,6 +345,20 @@ static void print_json(const struct diff *diff)
 	fputs("]}\n", stdout);
 }
 
+static int write_page(struct diff *diff)
+{
+	struct comparison comparison = {
+		.paths = diff->paths, .models = diff->models, .events = diff->events,
+		.old_scale = diff->pairs.old_scale, .absolute = diff->absolute,
+	};
+	int error;
+
+	note_header(&comparison.notes, diff);
+	error = export_comparison(&comparison, diff->html);
+	notes_free(&comparison.notes);
+	return error;
+}
+
 static int fill_table(struct diff *diff, enum age age, struct table *table)
 {
 	struct model *model = &diff->models[age];
@@ -380,7 +402,7 @@ static int run_diff(struct diff *diff)
 		    model_prepare(&diff->models[age], &options))
 			return -1;
 	}
-	if (diff->absolute && !diff->measure && diff->keys & KEY_BIT(KEY_FUNCTION) &&
+	if (diff->absolute && !diff->measure && !diff->html && diff->keys & KEY_BIT(KEY_FUNCTION) &&
 	    model_has_stacks(&diff->models[OLD]) && model_has_stacks(&diff->models[NEW]))
 		diff->measure = MEASURE_TOTAL;
 	error = choose_events(diff) ?: fill_table(diff, OLD, &tables[OLD]) ?:
@@ -388,7 +410,9 @@ static int run_diff(struct diff *diff)
 	if (!error) {
 		make_pairs(diff, tables);
 		choose_rows(diff);
-		if (diff->json)
+		if (diff->html)
+			error = write_page(diff);
+		else if (diff->json)
 			print_json(diff);
 		else
 			print_text(diff);

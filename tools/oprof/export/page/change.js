@@ -14,18 +14,19 @@ function changeInShare([old, now], [oldSum, newSum]) {
 	return {size: after - before, error, whole: 100};
 }
 
-function changeInWeight([old, now], [oldSum, newSum]) {
-	const variance = ({samples, weight}) => samples && weight * weight / samples;
+function changeInWeight([old, now], [oldSum, newSum], oldScale) {
+	const period = ({samples, weight}) => weight / (samples || 1), before = old.weight * oldScale;
 
 	return {
-		size: now.weight - old.weight, error: Math.sqrt(variance(old) + variance(now)),
-		whole: Math.max(oldSum.weight, newSum.weight),
+		size: now.weight - before,
+		error: Math.sqrt((before + now.weight) / 2 * (period(oldSum) * oldScale + period(newSum))),
+		whole: Math.max(oldSum.weight * oldScale, newSum.weight),
 	};
 }
 
 /* Its "part" is of the whole profile, from 0 to 1. */
-function changeOf(amounts, {sums, absolute}) {
-	const {size, error, whole} = (absolute ? changeInWeight : changeInShare)(amounts, sums);
+function changeOf(amounts, {sums, absolute, oldScale}) {
+	const {size, error, whole} = (absolute ? changeInWeight : changeInShare)(amounts, sums, oldScale);
 
 	return {size, part: Math.abs(size) / whole, isNoise: !(Math.abs(size) > NOISE_ERRORS * error)};
 }

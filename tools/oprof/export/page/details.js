@@ -9,25 +9,33 @@ const KIND_LABELS = {
 };
 const CHANGE_LABELS = {rose: 'rose', fell: 'fell', same: 'within noise (~)'};
 
-function drawSummary({stacks, columns, sums, isTime, isComparison}) {
-	const amounts = sums.map(({samples, weight}) => `${plural(samples, 'sample')}, ` +
-		`${weightText(weight, isTime)}${isTime ? '' : ' events'}`);
+function summaryText({stacks, sums, isTime, mixesEvents}) {
+	const each = text => sums.map(text).join(' \u2192 ');
+	const count = ({samples}) => plural(samples, 'sample');
+	const amount = sum => `${count(sum)}, ${weightText(sum.weight, isTime)}${isTime ? '' : ' events'}`;
+
+	if (mixesEvents)
+		return `${each(count)}, of different events.`;
+	return `${stacks.event.name}: ${each(amount)}. Shares are of the ${isTime ? 'time' : 'events'}.`;
+}
+
+function drawSummary(view) {
+	const {stacks, columns, sums, isComparison} = view;
 	const key = (kind, text) => make('span', `key ${kind}`, text);
 	const weights = stacks.weightsByKind(columns[0]);
 	const kinds = Object.keys(KIND_LABELS).filter(kind => weights.has(kind)).map(kind =>
 		key(kind, `${KIND_LABELS[kind]} ${shareText(weights.get(kind), sums[0].weight)}`));
 
-	$('summary').textContent = `${stacks.event.name}: ${amounts.join(' \u2192 ')}. ` +
-				   `Shares are of the ${isTime ? 'time' : 'events'}.`;
+	$('summary').textContent = summaryText(view);
 	$('legend').replaceChildren(...isComparison ?
 		Object.entries(CHANGE_LABELS).map(entry => key(...entry)) :
 		[...kinds, key('task', 'command or thread')], key('match', 'search match'));
 }
 
-function comparedText(amounts, age, {absolute, isTime, sums}) {
+function comparedText(amounts, age, {absolute, isTime, sums, oldScale}) {
 	const {weight} = amounts[age];
 
-	return absolute ? weightText(weight, isTime) : shareText(weight, sums[age].weight);
+	return absolute ? weightText(age ? weight : weight * oldScale, isTime) : shareText(weight, sums[age].weight);
 }
 
 function detailColumns(view) {

@@ -40,6 +40,6 @@ function plural(count, noun) {
 
 function weightText(weight, isTime) {
 	if (!isTime)
-		return countText(weight);
+		return countText(Math.round(weight));
 	return weight >= 1e9 ? `${twoPlaces(weight / 1e9)} s` : `${twoPlaces(weight / 1e6)} ms`;
 }

@@ -12,7 +12,7 @@ function amountColumns(view, part, title) {
 	if (view.isComparison)
 		return [
 			...['Old', 'New'].map((label, age) => ({
-				title: `${label} ${part}`, extra: part === 'total',
+				title: `${label} ${part}`, extra: true,
 				text: row => comparedText(row[part], age, view),
 			})),
 			{

@@ -121,6 +121,14 @@ class Graph {
 		return element;
 	}
 
+	/* Frames that are too narrow to draw must not look like their parent's self. */
+	makeFiller(nodes) {
+		const element = make('div', 'filler');
+
+		this.place(element, {...nodes[0], to: nodes[nodes.length - 1].to});
+		return element;
+	}
+
 	draw(view) {
 		const {tree, zoomed} = view, frames = document.createDocumentFragment();
 		const pixels = $('graph').clientWidth, least = tree.width(zoomed) * MIN_PIXELS / pixels;
@@ -131,10 +139,20 @@ class Graph {
 		for (let node = zoomed.parent; node; node = node.parent)
 			frames.append(this.makeFrame(node, pixels));
 		for (const pending = [zoomed]; pending.length;) {
-			const node = pending.pop();
+			const node = pending.pop(), narrow = [[]];
 
 			frames.append(this.makeFrame(node, pixels));
-			pending.push(...tree.children(node).filter(child => tree.width(child) >= least));
+			for (const child of tree.children(node)) {
+				if (tree.width(child) < least) {
+					narrow[narrow.length - 1].push(child);
+				} else {
+					pending.push(child);
+					narrow.push([]);
+				}
+			}
+			for (const run of narrow)
+				if (run.reduce((sum, child) => sum + tree.width(child), 0) >= least)
+					frames.append(this.makeFiller(run));
 		}
 		$('frames').replaceChildren(frames);
 		$('scroller').classList.toggle('inverted', tree.inverted);

@@ -12,7 +12,7 @@ const CHOICES = {
 	view: ['flame', 'inverted', 'functions'],
 	sort: ['self', 'total', 'name'],
 	width: ['new', 'old'],
-	compare: profile.absolute ? ['absolute', 'share'] : ['share', 'absolute'],
+	compare: profile.absolute ? ['absolute', 'share'] : ['share', ...profile.sameEvent ? ['absolute'] : []],
 };
 const DEFAULTS = {zoom: '', search: '', time: ''};
 
@@ -71,11 +71,15 @@ function go(changes, gesture) {
 }
 
 /* Its callers if it has samples of its own, and otherwise its frames. */
-function showFunction({frame, self}) {
-	if (self[view.shown].weight)
-		go({view: 'inverted', zoom: frame.key, search: ''});
+function showFunction({frame, self, total}) {
+	const shown = isComparison && !total[view.shown].weight ? 1 - view.shown : view.shown;
+	const width = isComparison && !shown ? 'old' : 'new';
+	const search = `^${frame.name.replace(/[\\^$.|?*+()[\]{}]/g, '\\$&')}$`;
+
+	if (self[shown].weight)
+		go({view: 'inverted', zoom: frame.key, search: '', width});
 	else
-		go({view: 'flame', zoom: '', search: `^${frame.name.replace(/[\\^$.|?*+()[\]{}]/g, '\\$&')}$`});
+		go({view: 'flame', zoom: '', search, width});
 	$('cursor').focus();
 }
 
@@ -88,6 +92,8 @@ function makeView() {
 		sums: columns.map(({sum}) => sum),
 		shown: isComparison && state.width === 'new' ? 1 : 0,
 		isTime: stacks.event.isTime,
+		mixesEvents: isComparison && !profile.sameEvent,
+		oldScale: profile.oldScale,
 		absolute: state.compare === 'absolute',
 		search: searchOf(stacks, state.search),
 		functions: () => functionsOf(stacks, columns),
@@ -209,6 +215,6 @@ $('warnings').hidden = !profile.warnings.length;
 $('event').append(...CHOICES.event.map(name => new Option(name, name)));
 $('event').hidden = CHOICES.event.length < 2;
 $('width').hidden = !isComparison;
-$('compare').hidden = !isComparison || !profile.sameEvent;
+$('compare').hidden = CHOICES.compare.length < 2;
 $('time').hidden = !strip;
 followAddress();

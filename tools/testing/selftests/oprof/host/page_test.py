@@ -251,6 +251,10 @@ class Page(PageCase):
         self.browser.press(ENTER)
         self.assertIn(('h', 0, 100), self.frames())
 
+    def test_a_run_of_narrow_frames_is_not_a_gap(self):
+        self.open('-i', write_stacks({'a;f': 3000, **{f'a;g{i}': 1 for i in range(1000)}}))
+        self.assertEqual(self.frames('.filler'), [('', 75, 25)])
+
     def test_nothing_is_cut_off_at_400_pixels(self):
         name = 'very_long_' * 30
         self.browser.resize(400, 700)
@@ -258,11 +262,7 @@ class Page(PageCase):
         for view in 'flame', 'inverted', 'functions':
             self.open('-i', 'buffer', link=f'#view={view}&search=long')
             self.browser.press('/' + ENTER)
-            self.assertEqual(self.browser.evaluate('''
-                return [...document.querySelectorAll('body *:not(.frame, #name *)')].filter(it => {
-                    const {right, bottom} = it.getBoundingClientRect();
-                    return right > 400 || bottom > 700 || it.scrollWidth > it.clientWidth + 1;
-                }).map(it => it.outerHTML)'''), [])
+            self.assertEqual(self.cut_off(), [])
             self.assertRegex(self.browser.text('//body'), r'100\.00%.* 12,345,678\b')
             self.assertIn(name, self.text('functions' if view == 'functions' else 'name'))
 

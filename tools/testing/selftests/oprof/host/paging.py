@@ -63,6 +63,14 @@ class PageCase(Case):
         return sorted((name, round(100 * (box['x'] - graph['x']) / graph['width']),
                        round(100 * box['width'] / graph['width'])) for name, box in boxes)
 
+    def cut_off(self):
+        return self.browser.evaluate('''
+            return [...document.querySelectorAll('body *:not(.frame, #name *)')].filter(it => {
+                const {right, bottom} = it.getBoundingClientRect();
+                return right > innerWidth || bottom > innerHeight ||
+                    it.scrollWidth > it.clientWidth + 1;
+            }).map(it => it.outerHTML)''')
+
     def focused(self):
         return self.browser.evaluate(
             'return document.activeElement.id || document.activeElement.textContent')
