@@ -15,7 +15,7 @@ enum { HEADER_QUANTUM = 6, HEADER_WORD_SIZE, HEADER_WORDS };
 enum { NR_FUNCTIONS, NR_FILES, TEXT, NAMES, UNITS, FILES, VALUES, FUNCTIONS, NR_WORDS };
 /* Offsets in a function's record. */
 enum { RECORD_NAME = 4, RECORD_SIZES = 16, RECORD_FILES = 20, RECORD_LINES = 24, RECORD_UNIT = 32 };
-enum { RECORD_FLAGS_1_18 = 37, RECORD_FLAGS_1_20 = 41 };
+enum { RECORD_START_LINE_1_20 = 36, RECORD_FLAGS_1_18 = 37, RECORD_FLAGS_1_20 = 41 };
 enum { FLAG_OUTERMOST = 1, FLAG_SETS_SP = 2 };
 
 struct go_table {
@@ -206,5 +206,9 @@ struct source_frame go_source_at(const struct go_table *go, u64 address)
 		return (struct source_frame){};
 	unit = function_field(go, function, RECORD_UNIT);
 	name = number_at(go, go->words[UNITS] + 4 * (unit + file), 4);
-	return (struct source_frame){ .file = string_at(go, go->words[FILES] + name), .line = line };
+	return (struct source_frame){
+		.file = string_at(go, go->words[FILES] + name), .line = line,
+		.start_line = number_at(go, 0, 4) == MAGIC_1_18 ? 0 :
+			      function_field(go, function, RECORD_START_LINE_1_20),
+	};
 }

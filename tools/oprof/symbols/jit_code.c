@@ -119,7 +119,8 @@ static void read_lines(struct reader *reader, const struct jitdump_lines *lines)
 			file = name;
 		if (native(reader, line.address) - base <= UINT32_MAX)
 			add_position(&reader->next, native(reader, line.address) - base, (struct source_frame){
-				NULL, file && *file ? without_scheme(file) : NULL, native(reader, line.line)
+				.file = file && *file ? without_scheme(file) : NULL,
+				.line = native(reader, line.line),
 			});
 	}
 }

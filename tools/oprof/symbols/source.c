@@ -16,6 +16,8 @@
 #include "util/hash.h"
 
 #define NESTING_MAX 512
+/* DW_AT_GNU_discriminator, which dwarf.h lacks. */
+#define AT_DISCRIMINATOR 0x2136
 
 /* Entries, and their ranges. A range's rank is the position of its entry. */
 struct die_index {
@@ -110,6 +112,15 @@ static const char *string_attribute(Dwarf_Die *die, unsigned int name)
 	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
+/* 0 if it has none. */
+static unsigned int number_attribute(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word number;
+
+	return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number) ? 0 : number;
+}
+
 /* With split DWARF, a unit's functions are in a file of their own. */
 static void index_functions(struct source_index *source, Dwarf_Die *unit,
 			    struct function_search *search)
@@ -186,11 +197,17 @@ static const char *file_path(struct source_index *source, Dwarf_Die *unit, const
 	return *path;
 }
 
-static const char *inlined_name(struct source_index *source, Dwarf_Die *call)
+/* @function may be an inlined call. */
+static void note_function(struct source_frame *frame, Dwarf_Die *function)
 {
-	const char *raw = string_attribute(call, DW_AT_linkage_name) ?:
-			  string_attribute(call, DW_AT_MIPS_linkage_name) ?:
-			  string_attribute(call, DW_AT_name);
+	frame->start_line = number_attribute(function, DW_AT_decl_line);
+	frame->linkage_name = string_attribute(function, DW_AT_linkage_name) ?:
+			      string_attribute(function, DW_AT_MIPS_linkage_name) ?:
+			      string_attribute(function, DW_AT_name);
+}
+
+static const char *inlined_name(struct source_index *source, const char *raw)
+{
 	char **name;
 
 	if (!raw)
@@ -205,14 +222,12 @@ static const char *inlined_name(struct source_index *source, Dwarf_Die *call)
 static struct source_frame position_of(struct source_index *source, Dwarf_Die *die,
 				       unsigned int file_name, unsigned int line_name)
 {
-	struct source_frame frame = {};
+	struct source_frame frame = { .line = number_attribute(die, line_name) };
 	Dwarf_Attribute attribute;
 	Dwarf_Files *files;
 	Dwarf_Word number;
 	Dwarf_Die unit;
 
-	if (!dwarf_formudata(dwarf_attr_integrate(die, line_name, &attribute), &number))
-		frame.line = number;
 	if (!dwarf_formudata(dwarf_attr_integrate(die, file_name, &attribute), &number) &&
 	    dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) &&
 	    !dwarf_getsrcfiles(&unit, &files, NULL))
@@ -292,15 +307,20 @@ unsigned int source_at(struct binary *binary, u64 address,
 		.file = file_path(source, unit, dwarf_linesrc(line, NULL, NULL)),
 		.line = number,
 	};
+	dwarf_linediscriminator(line, &frames[0].discriminator);
 
 	function = function_at(source, range->rank, address);
 	nr_calls = function ? inlined_calls(*function, address, calls) : 0;
 	for (unsigned int i = 0; i < nr_calls; i++) {
 		Dwarf_Die *call = &calls[nr_calls - 1 - i];
 
-		frames[i].function = inlined_name(source, call);
+		note_function(&frames[i], call);
+		frames[i].function = inlined_name(source, frames[i].linkage_name);
 		frames[i + 1] = position_of(source, call, DW_AT_call_file, DW_AT_call_line);
+		frames[i + 1].discriminator = number_attribute(call, AT_DISCRIMINATOR);
 	}
+	if (function)
+		note_function(&frames[nr_calls], function);
 	return nr_calls + 1;
 }
 

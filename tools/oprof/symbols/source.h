@@ -15,6 +15,9 @@ struct source_index;
  * @function: its readable name; NULL for the outermost, which the symbol names
  * @file: an absolute path if the compiler recorded enough to make one; or NULL
  * @line: 0 if not known
+ * @start_line: the line on which the function is defined; 0 if not known
+ * @discriminator: the compiler's number for one of several pieces of a line
+ * @linkage_name: the function's name as the compiler knows it; NULL without DWARF
  *
  * The strings last as long as the binary.
  */
@@ -22,6 +25,9 @@ struct source_frame {
 	const char *function;
 	const char *file;
 	unsigned int line;
+	unsigned int start_line;
+	unsigned int discriminator;
+	const char *linkage_name;
 };
 
 /* Fills in @frames, innermost first. Returns how many; 0 without debug information. */

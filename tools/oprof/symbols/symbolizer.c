@@ -315,7 +315,7 @@ static struct source_frame python_frame(struct symbolizer *symbolizer,
 	symbol = symbolizer->profile->symbols[place->symbol].name;
 	if (!*file && strchr(symbol, ':'))
 		*file = xstrndup(symbol, strrchr(symbol, ':') - symbol);
-	return (struct source_frame){ NULL, *file, place->offset };
+	return (struct source_frame){ .file = *file, .line = place->offset };
 }
 
 unsigned int symbolizer_source(struct symbolizer *symbolizer, u32 place,
