@@ -17,12 +17,14 @@ static const char help[] =
 	"Write a recording in another format.\n\n"
 	"  -f, --format FORMAT    flamegraph: one HTML page, with a table and a time strip\n"
 	"                         folded: a line of text for each stack\n"
-	"                         pprof: for 'go tool pprof' and profiling servers\n"
+	"                         pprof: for 'go tool pprof', 'go build -pgo' and\n"
+	"                           profiling servers\n"
+	"                         llvm-sample: for 'clang -fprofile-sample-use'\n"
 	"                         firefox, speedscope: each thread over time, for the\n"
 	"                           Firefox Profiler and for speedscope\n"
 	"                         (default: by FILE's ending, or else flamegraph)\n"
 	"  -o, --output FILE      default: standard output, or if that is a terminal,\n"
-	"                         oprof.html, oprof.folded, oprof.pb.gz or\n"
+	"                         oprof.html, oprof.folded, oprof.pb.gz, oprof.afdo or\n"
 	"                         oprof.FORMAT.json\n"
 	MODEL_HELP
 	"\n" SELECT_HELP
@@ -31,23 +33,24 @@ static const char help[] =
 	"  oprof export --format pprof -o cpu.pb.gz && go tool pprof -top cpu.pb.gz\n"
 	"  oprof export --format folded | grep malloc\n";
 
-enum { FLAMEGRAPH, FOLDED, PPROF, FIREFOX, SPEEDSCOPE };
+enum { FLAMEGRAPH, FOLDED, PPROF, FIREFOX, SPEEDSCOPE, LLVM_SAMPLE };
 
 static const char *const format_names[] = {
 	[FLAMEGRAPH] = "flamegraph", [FOLDED] = "folded", [PPROF] = "pprof",
-	[FIREFOX] = "firefox", [SPEEDSCOPE] = "speedscope", NULL
+	[FIREFOX] = "firefox", [SPEEDSCOPE] = "speedscope", [LLVM_SAMPLE] = "llvm-sample", NULL
 };
 
 static const struct format {
 	void (*write)(const struct export *export, FILE *out);
 	const char *file;
-	const char *endings[3];
+	const char *endings[4];
 } formats[] = {
 	[FLAMEGRAPH] =	{ write_flamegraph,	"oprof.html",	{ "*.html" } },
 	[FOLDED] =	{ write_folded,		"oprof.folded",	{ "*.folded", "*.txt" } },
-	[PPROF] =	{ write_pprof,		"oprof.pb.gz",	{ "*.gz", "*.pb", "*.pprof" } },
+	[PPROF] =	{ write_pprof,		"oprof.pb.gz",	{ "*.gz", "*.pb", "*.pprof", "*.pgo" } },
 	[FIREFOX] =	{ write_firefox,	"oprof.firefox.json", { "*.firefox.json" } },
 	[SPEEDSCOPE] =	{ write_speedscope,	"oprof.speedscope.json", { "*.speedscope.json" } },
+	[LLVM_SAMPLE] =	{ write_llvm_sample,	"oprof.afdo",	{ "*.afdo" } },
 };
 
 struct request {
@@ -119,6 +122,8 @@ static int run_export(const struct request *request, struct export *export)
 	if (!export->nr_events)
 		return pr_err("the recording has no samples");
 	if (selection_apply(&request->selection, export->model))
+		return -1;
+	if (request->format == &formats[LLVM_SAMPLE] && check_llvm_sample(export))
 		return -1;
 
 	out = destination_open(request->output);

@@ -29,5 +29,8 @@ void write_folded(const struct export *export, FILE *out);
 void write_pprof(const struct export *export, FILE *out);
 void write_firefox(const struct export *export, FILE *out);
 void write_speedscope(const struct export *export, FILE *out);
+/* Fails if there would be nothing to write. */
+int check_llvm_sample(const struct export *export);
+void write_llvm_sample(const struct export *export, FILE *out);
 
 #endif

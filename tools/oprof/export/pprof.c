@@ -29,7 +29,7 @@ enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT };
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
-enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_START_LINE };
 
 enum {
 	MAPPING_ID = 1, MAPPING_START, MAPPING_LIMIT, MAPPING_FILE = 5, MAPPING_BUILD_ID,
@@ -45,7 +45,7 @@ struct pprof {
 	struct model *model;
 	struct message message;
 	struct names strings;
-	struct names functions;		/* each as its three strings' numbers */
+	struct names functions;		/* each as the numbers of its fields */
 	struct mapping *mappings;	/* by image */
 	bool *located;			/* by place */
 };
@@ -75,7 +75,7 @@ static void put_types(struct pprof *pprof, const struct export *export)
 	for (u32 i = 0; i < export->nr_events; i++) {
 		const struct profile_event *event = &pprof->model->profile.events[export->events[i]];
 		const char *name = event_is_timer(event) ? "cpu" : event->name;
-		const char *unit = event_is_timer(event) ? "nanoseconds" : "count";
+		const char *unit = event_counts_time(event) ? "nanoseconds" : "count";
 		char *samples = i ? xasprintf("%s_samples", name) : xstrdup("samples");
 
 		put_type(pprof, PROFILE_SAMPLE_TYPE, samples, "count");
@@ -90,11 +90,13 @@ static void put_types(struct pprof *pprof, const struct export *export)
 	}
 }
 
-static u32 function_id(struct pprof *pprof, const struct function *function, const char *file)
+static u32 function_id(struct pprof *pprof, const struct function *function,
+		       const struct source_frame *source)
 {
-	u32 name = string(pprof, function->name), path = string(pprof, file ?: "");
+	u32 name = string(pprof, function->name), path = string(pprof, source->file ?: "");
 	u32 system_name = string(pprof, function->linkage_name ?: ""), known = pprof->functions.count;
-	u32 id = names_addf(&pprof->functions, "%u %u %u", name, system_name, path) + 1;
+	u32 id = names_addf(&pprof->functions, "%u %u %u %u", name, system_name, path,
+			    source->start_line) + 1;
 	struct message message = {};
 
 	if (id <= known)
@@ -103,6 +105,7 @@ static u32 function_id(struct pprof *pprof, const struct function *function, con
 	pb_number(&message, FUNCTION_NAME, name);
 	pb_number(&message, FUNCTION_SYSTEM_NAME, system_name);
 	pb_number(&message, FUNCTION_FILE, path);
+	pb_number(&message, FUNCTION_START_LINE, source->start_line);
 	pb_message(&pprof->message, PROFILE_FUNCTION, &message);
 	return id;
 }
@@ -126,7 +129,7 @@ static void put_location(struct pprof *pprof, u32 position)
 
 		if (level == depth - 1)
 			function = *model_function(model, model->place_functions[position]);
-		pb_number(&line, LINE_FUNCTION, function_id(pprof, &function, source->file));
+		pb_number(&line, LINE_FUNCTION, function_id(pprof, &function, source));
 		pb_number(&line, LINE_NUMBER, source->line);
 		pb_message(&location, LOCATION_LINE, &line);
 		pprof->mappings[place->image].has_lines |= !!source->line;

@@ -3,12 +3,14 @@
 """oprof export, in the formats of other tools."""
 
 import json
+import re
 from itertools import accumulate
 from pathlib import Path
 from unittest.mock import ANY
 
 import ktap
-from naming import SPLIT, Case, build, build_id, identity, offset_of, oprof
+from naming import (PROGRAMS, SPLIT, Case, build, build_id, file_offset, identity, offset_of, oprof,
+                    run, write_profile)
 from timed_inputs import MS, write_epochs
 from viewing import (ODD_NAMES, TREE, as_json, on_terminal, pprof, pprof_top, refusal, shown,
                      write_odd_names, write_stacks)
@@ -73,6 +75,15 @@ class Pprof(Case):
         self.assertRegex(raw, r'quarter .*/split_quarter\.c:[56]')
         self.assertIn('comm:[split] cpu:[0] pid:[5] tid:[6]', raw)
 
+    def test_functions_have_their_first_line(self):
+        lines = SPLIT[1].read_text().splitlines()
+        first = next(number for number, line in enumerate(lines, 1) if ' quarter(' in line)
+        self.assertRegex(pprof('-raw', 'one.pb.gz'), rf'/split_quarter\.c:\d+ s={first}\b')
+
+    def test_waits_are_in_nanoseconds(self):
+        oprof('export', '-i', write_stacks({'a;f': 2000}, event='off-cpu'), '-o', 'waits.pb.gz')
+        self.assertIn('of 2ms total', pprof('-top', 'waits.pb.gz'))
+
     def test_profiles_merge(self):
         place = f'{self.program}+{offset_of(self.program, "quarter"):#x}'
         write_stacks({'b;g[first]': 1, f'split;{place}': 40}, 'other',
@@ -87,6 +98,44 @@ class Pprof(Case):
         oprof('export', '-i', write_odd_names(), '-o', 'odd.pb.gz')
         self.assertEqual(set(pprof_top('-symbolize=none', 'odd.pb.gz')[1]),
                          set(map(shown, ODD_NAMES)))
+
+
+class LlvmSample(Case):
+    """slow/compilers_test.sh has real recordings."""
+    SOURCE = PROGRAMS / 'guided.c'
+
+    def export(self, *flags):
+        """With 100 samples on each instruction of hot(), and 7 in the kernel."""
+        program = build('guided', self.SOURCE, *flags, compiler='clang')
+        code = run('objdump', '--disassemble=hot', '--no-show-raw-insn', program).stdout
+        start = file_offset(program, int(re.search(r'(\w+) <hot>:', code)[1], 16))
+        addresses = [int(word, 16) for word in re.findall(r'^ +(\w+):\t', code, re.M)]
+        write_profile(program, {start + address - addresses[0]: 100 for address in addresses})
+        return '-i', 'profile', '-i', write_stacks({'a;read': 7}), '-o', 'out.afdo'
+
+    def applied(self, *flags):
+        """What clang finds in the export, by place in the function."""
+        remarks = run('clang', '-O2', '-g', *flags, '-fprofile-sample-use=out.afdo', '-c',
+                      '-Rpass-analysis=sample-profile', self.SOURCE).stderr
+        return {place: int(count) for count, place in
+                re.findall(r'Applied (\d+) samples from profile \(offset: ([\d.]+)\)', remarks)}
+
+    def test_clang_finds_every_line(self):
+        flags = '-fdebug-info-for-profiling', '-fno-unroll-loops'
+        oprof('export', *self.export(*flags))
+        text = Path('out.afdo').read_text()
+        self.assertRegex(text, r'(?m)^hot:\d+00:100$')
+        self.assertRegex(text, r'(?m)^ 3: mix:\d+00\n  2: 100$')
+        self.assertEqual(self.applied(*flags),
+                         {place: 100 for place in re.findall(r'([\d.]+): \d+$', text, re.M)})
+
+    def test_an_unrolled_instruction_counts_for_each_turn(self):
+        oprof('export', *self.export('-fdebug-info-for-profiling', '-mllvm', '-unroll-count=4'))
+        self.assertEqual(self.applied('-fdebug-info-for-profiling')['3'], 400)
+
+    def test_without_lines_nothing_is_written(self):
+        self.assertIn('build with -g', refusal('export', *self.export('-g0')))
+        self.assertFalse(Path('out.afdo').exists())
 
 
 class Viewers(Case):
