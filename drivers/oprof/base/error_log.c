@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cred.h>
+#include <linux/ktime.h>
 #include <linux/seq_file.h>
 #include <linux/string_helpers.h>
-#include <linux/timekeeping.h>
 
 #include "base/error_log.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kthread.h>
+#include <linux/ktime.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
-#include <linux/timekeeping.h>
 
 #include "sample/stack.h"
 #include "sample/wait/wait.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/ktime.h>
 #include <linux/stacktrace.h>
-#include <linux/timekeeping.h>
 
 #include "sample/python/frames.h"
 #include "sample/sample.h"
