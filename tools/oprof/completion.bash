@@ -36,12 +36,12 @@ _oprof_value()
 		[[ $1:$2 != op[ra]*:-e ]] || return
 		_oprof_offer "$(_oprof_events)"
 		;;
-	report:-b | diff:-b | *:--by)
-		_oprof_offer function line image command thread cpu ;;
+	report:-b | diff:-b | timeline:-b | *:--by)
+		_oprof_offer function line image command thread cpu cgroup unit container ;;
 	report:-s | report:--sort)
 		_oprof_offer self total name ratio ;;
 	export:-f | export:--format)
-		_oprof_offer flamegraph folded pprof ;;
+		_oprof_offer flamegraph folded pprof speedscope firefox llvm-sample ;;
 	record:--call-graph | start:--call-graph | top:--call-graph)
 		_oprof_offer dwarf fp ;;
 	record:--runtime-setup)
@@ -51,12 +51,14 @@ _oprof_value()
 	opcontrol:--separate)
 		_oprof_offer none lib kernel thread cpu all ;;
 	*:--separate)
-		_oprof_offer thread cpu ;;
+		_oprof_offer thread cpu cgroup ;;
+	record:-u | start:-u | top:-u | *:--uid)
+		_oprof_offer "$(compgen -u)" ;;
 	*:--instance)
 		_oprof_offer / new "$(ls /dev/oprofile/instances 2>/dev/null)" ;;
 	*:--cpu-type)
 		_oprof_offer "$(oprof list --cpu-types 2>/dev/null | grep -oE '^[^ ]+/[^ ]+')" ;;
-	record:-p | start:-p | top:-p | *:--pid)
+	record:-p | stat:-p | start:-p | top:-p | *:--pid)
 		_oprof_offer "$(cd /proc && echo [0-9]*)" ;;
 	*:--sysroot | *:--image-path | *:--search-dirs | *:--session-dir | *:--cgroup)
 		_filedir -d ;;
@@ -82,7 +84,7 @@ _oprof()
 	fi
 
 	for ((i = 2; i < cword; i++)); do
-		if [[ $command == record && ${words[i]} == -- ]]; then
+		if [[ $command =~ ^(record|stat|top)$ && ${words[i]} == -- ]]; then
 			_command_offset $((i + 1))
 			return
 		fi
@@ -101,4 +103,4 @@ _oprof()
 	fi
 }
 
-complete -F _oprof oprof opcontrol ophelp opreport opannotate opgprof
+complete -F _oprof oprof opcontrol ophelp opreport opannotate opgprof operf ocount oparchive
