@@ -34,7 +34,8 @@ struct image_errand {
 	u64 deadline;
 	bool is_superseded;		/* its id is another image's by now */
 	int fs;				/* where to load the table, or -1 */
-	bool has_own_tables, omits_python;
+	bool has_own_tables;
+	enum python_frames python;
 	bool was_read;
 	struct oprof_unwind_table *table;
 };
@@ -50,7 +51,7 @@ static struct image_errand *prepare(const struct images *images,
 		.buffer = images->buffer,
 		.fs = images->fs,
 		.has_own_tables = images->has_own_tables,
-		.omits_python = images->omits_python,
+		.python = images->python,
 		.image = *image,
 		.record = memcpy(xmalloc(size), record, size),
 	};
@@ -82,17 +83,13 @@ static void copy_to_cache(void *data)
 	discard(task);
 }
 
-static void load_table(int fs, struct oprof_unwind_table *table, bool omits_python)
+static void load_table(int fs, struct oprof_unwind_table *table, enum python_frames python)
 {
 	static atomic_bool warned;
 
-	if (table->python_size && !omits_python &&
-	    !(process_status(getpid(), "CapEff", 16) & 1 << CAP_SYS_PTRACE)) {
-		if (!atomic_exchange(&warned, true))
-			pr_warn("stacks will have no Python functions: reading them needs CAP_SYS_PTRACE");
-		omits_python = true;
-	}
-	if (OPROF_REPORT && omits_python)
+	if (table->python_size && python == PYTHON_FORBIDDEN && !atomic_exchange(&warned, true))
+		pr_warn("stacks will have no Python functions: reading them needs CAP_SYS_PTRACE");
+	if (OPROF_REPORT && python != PYTHON_WANTED)
 		unwind_table_drop_python(table);
 	tables_load(fs, table);
 }
@@ -110,7 +107,7 @@ static void make_table(void *data)
 	task->was_read = true;
 	task->table = result.table;
 	if (task->table && task->fs >= 0 && !(task->has_own_tables && result.lacks_rules))
-		load_table(task->fs, task->table, task->omits_python);
+		load_table(task->fs, task->table, task->python);
 }
 
 /* Give the unwinder the tables that have been made. */
@@ -155,11 +152,20 @@ static void raise_descriptor_limit(void)
 	}
 }
 
+static enum python_frames choose_python(const struct claim *claim, const struct sampling *sampling)
+{
+	if (sampling->omits_python || sampling->call_graph != CALL_GRAPH_DWARF)
+		return PYTHON_UNWANTED;
+	if (claim->is_confined || process_status(getpid(), "CapEff", 16) & 1 << CAP_SYS_PTRACE)
+		return PYTHON_WANTED;
+	return PYTHON_FORBIDDEN;
+}
+
 void images_init(struct images *images, const struct claim *claim, const struct sampling *sampling)
 {
 	*images = (struct images){
 		.buffer = claim->buffer, .fs = -1, .has_own_tables = sampling->tables,
-		.omits_python = sampling->omits_python,
+		.python = choose_python(claim, sampling),
 	};
 	raise_descriptor_limit();
 	if (!OPROF_REPORT || sampling->call_graph != CALL_GRAPH_DWARF)
@@ -171,7 +177,7 @@ void images_init(struct images *images, const struct claim *claim, const struct 
 	preload_make(&images->preloaded, images->fs < 0 ? NULL : sampling->program);
 	for (size_t i = 0; images->fs >= 0 && i < images->preloaded.count; i++)
 		if (!(images->has_own_tables && images->preloaded.results[i].lacks_rules))
-			load_table(images->fs, images->preloaded.results[i].table, images->omits_python);
+			load_table(images->fs, images->preloaded.results[i].table, images->python);
 }
 
 void images_destroy(struct images *images)

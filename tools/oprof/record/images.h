@@ -11,11 +11,13 @@
 #include "record/preload.h"
 #include "recording/profile.h"
 
+enum python_frames { PYTHON_WANTED, PYTHON_UNWANTED, PYTHON_FORBIDDEN };
+
 struct images {
 	int buffer;
 	int fs;				/* of the session that takes tables, or -1 */
 	bool has_own_tables;		/* the user has loaded some, which are not to be replaced */
-	bool omits_python;
+	enum python_frames python;
 	struct unwinder *unwinder;	/* NULL unless tables are to be made */
 	struct image_errand *awaited;	/* those that make them */
 	struct preloaded preloaded;
