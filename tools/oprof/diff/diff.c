@@ -398,7 +398,7 @@ static int run_diff(struct diff *diff)
 		struct model_options options = diff->common;
 
 		options.time.is_inverted ^= diff->against_rest && age == OLD;
-		if (inputs_load(&diff->models[age].profile, &diff->paths[age], 1) ||
+		if (inputs_load(&diff->models[age].profile, &diff->paths[age], 1, &options.time) ||
 		    model_prepare(&diff->models[age], &options))
 			return -1;
 	}
