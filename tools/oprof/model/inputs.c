@@ -1,23 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "model/inputs.h"
+#include "model/intervals.h"
 #include "recording/chunk.h"
 #include "util/alloc.h"
 #include "util/error.h"
 
-static int load_input(struct profile *profile, const char *path)
+static bool has_file(const char *directory, const char *name)
 {
-	char *samples = xasprintf("%s/" RECORDING_FILE, path);
-	char *copy = xasprintf("%s/" ARCHIVED_INPUT, path);
-	bool is_archived = access(samples, F_OK) && !access(copy, F_OK);
-	int error = profile_load(profile, is_archived ? copy : path);
+	char *path = xasprintf("%s/%s", directory, name);
+	bool found = !access(path, F_OK);
 
-	if (!error && is_archived)
+	free(path);
+	return found;
+}
+
+static int load_archived(struct profile *profile, const char *path)
+{
+	char *copy = xasprintf("%s/" ARCHIVED_INPUT, path);
+	int error = profile_load(profile, copy);
+
+	if (!error)
 		*array_push(profile->directories, profile->nr_directories) = xstrdup(path);
 	free(copy);
-	free(samples);
+	return error;
+}
+
+static int load_input(struct profile *profile, const char *path, struct time_range *range)
+{
+	struct series_member *members;
+	struct stat status;
+	size_t count;
+	int error;
+
+	if (has_file(path, RECORDING_FILE) || (!stat(path, &status) && !S_ISDIR(status.st_mode)))
+		return profile_load(profile, path);
+	if (has_file(path, ARCHIVED_INPUT))
+		return load_archived(profile, path);
+	members = series_list(path, &count);
+	error = members ? intervals_load(profile, members, count, range) : profile_load(profile, path);
+	series_free(members, count);
 	return error;
 }
 
@@ -39,7 +64,8 @@ static struct totals totals_since(const struct profile *profile, struct totals b
 	return totals;
 }
 
-int inputs_load(struct profile *profile, const char *const *inputs, u32 count)
+int inputs_load(struct profile *profile, const char *const *inputs, u32 count,
+		struct time_range *range)
 {
 	struct totals *parts = xcalloc(count, sizeof(*parts));
 	const u32 both_texts = INPUT_PROFILE | INPUT_STACKS;
@@ -50,7 +76,7 @@ int inputs_load(struct profile *profile, const char *const *inputs, u32 count)
 		struct totals before = totals_since(profile, (struct totals){});
 		u32 same = 0;
 
-		error = load_input(profile, inputs[i]);
+		error = load_input(profile, inputs[i], range);
 		parts[i] = totals_since(profile, before);
 		while (memcmp(&parts[same], &parts[i], sizeof(*parts)) != 0)
 			same++;

@@ -23,7 +23,8 @@ int model_option_next(int argc, char **argv, const struct option *own, const cha
 		      struct model_options *common)
 {
 	enum { SYSROOT = 0x7000, VMLINUX, IMAGE_PATH, RUNTIME_FRAMES, TIERS, TIME, THREADS, POOLS };
-	enum { NR_COMMON = 9, OPTIONS_MAX = 64 };
+	enum { SINCE = POOLS + 1, UNTIL };
+	enum { NR_COMMON = 11, OPTIONS_MAX = 64 };
 	static const char *const choices[] = { "auto", "show", "hide", NULL };
 	struct option all[OPTIONS_MAX + 1] = {
 		{ "input",	required_argument, NULL, 'i' },
@@ -33,6 +34,8 @@ int model_option_next(int argc, char **argv, const struct option *own, const cha
 		{ "runtime-frames", required_argument, NULL, RUNTIME_FRAMES },
 		{ "tiers",	no_argument,	   NULL, TIERS },
 		{ "time",	required_argument, NULL, TIME },
+		{ "since",	required_argument, NULL, SINCE },
+		{ "until",	required_argument, NULL, UNTIL },
 		{ "threads",	no_argument,	   NULL, THREADS },
 		{ "whole-pools", no_argument,	   NULL, POOLS },
 	};
@@ -57,6 +60,8 @@ int model_option_next(int argc, char **argv, const struct option *own, const cha
 			common->keeps_tiers = true;
 		else if (option == TIME)
 			common->time = time_range_parse(optarg);
+		else if (option == SINCE || option == UNTIL)
+			time_range_parse_end(&common->time, option == UNTIL, optarg);
 		else if (option == THREADS)
 			common->separates_threads = true;
 		else if (option == POOLS)
@@ -152,9 +157,10 @@ int model_load(struct model *model, struct model_options *options)
 
 	model_init(model, options);
 	if (options->nr_inputs)
-		error = inputs_load(&model->profile, options->inputs, options->nr_inputs);
+		error = inputs_load(&model->profile, options->inputs, options->nr_inputs,
+				    &options->time);
 	else
-		error = inputs_load(&model->profile, usual, 1);
+		error = inputs_load(&model->profile, usual, 1, &options->time);
 	free(options->inputs);
 	options->inputs = NULL;
 	options->nr_inputs = 0;

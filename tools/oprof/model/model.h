@@ -53,11 +53,12 @@ struct model_options {
 #define MODEL_TIME_HELP								\
 	"      --time FROM-TO     only this part of the run: seconds into it, or times\n" \
 	"                         of day; ^FROM-TO is all but that\n"			\
+	"      --since WHEN, --until WHEN  the same by date, time of day or age\n"	\
 	"      --threads          keep threads apart in stacks\n"			\
 	"      --whole-pools      count each idle thread of a pool, not one for all\n"
 #define MODEL_HELP									\
-	"  -i, --input PATH       a recording or a text profile (" PROFILE_DEFAULT_PATH ");\n" \
-	"                         several add up\n" MODEL_PATH_HELP MODEL_RUNTIME_HELP \
+	"  -i, --input PATH       a recording (" PROFILE_DEFAULT_PATH "), a text profile, or a\n" \
+	"                         directory of --rotate's; several add up\n" MODEL_PATH_HELP MODEL_RUNTIME_HELP \
 	MODEL_TIME_HELP
 
 /*

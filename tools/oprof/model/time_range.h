@@ -6,13 +6,13 @@
 #include "recording/profile.h"
 
 struct moment {
-	enum { MOMENT_OPEN, MOMENT_INTO_RUN, MOMENT_OF_DAY } kind;
+	enum { MOMENT_OPEN, MOMENT_INTO_RUN, MOMENT_OF_DAY, MOMENT_SINCE_1970 } kind;
 	u64 ns;
 };
 
 /* A zeroed one is the whole run. */
 struct time_range {
-	const char *text;
+	const char *text;	/* the options, as they were given */
 	struct moment from, to;
 	bool is_inverted;	/* all but that */
 };
@@ -27,6 +27,13 @@ struct time_kept {
 
 /* Ends the program on a mistake. */
 struct time_range time_range_parse(const char *text);
+/* Likewise, for --since or --until. */
+void time_range_parse_end(struct time_range *range, bool is_until, const char *text);
+/*
+ * Turn @range's times of day into dates, given when a series starts and ends. Returns false
+ * if its bounds cannot be known until the whole series is loaded.
+ */
+bool time_range_settle(struct time_range *range, u64 start, u64 end);
 /* Leaves @profile with the epochs whose middle is in @range, and with only their samples. */
 int time_range_apply(const struct time_range *range, struct profile *profile,
 		     struct time_kept *kept);

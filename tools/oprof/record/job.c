@@ -10,7 +10,7 @@
 #include "record/images.h"
 #include "record/job.h"
 #include "record/output.h"
-#include "record/series.h"
+#include "record/prune.h"
 #include "record/summary.h"
 #include "recording/load.h"
 #include "recording/writer.h"
@@ -22,6 +22,7 @@
 #define SAVE_INTERVAL	(3 * NSEC_PER_SEC)
 /* How often to look whether a run that someone stopped has been started again. */
 #define RESUME_INTERVAL	(250 * NSEC_PER_MSEC)
+#define HELD_UP		(30 * NSEC_PER_SEC)
 #define NEVER		(~0ULL)
 
 struct job {
@@ -139,8 +140,9 @@ static int finish_recording(struct job *job)
 	collector_finish(job->collector);
 	err = write_recording(job, true);
 	/* Even after a failure, since it may make the room that is lacking. */
-	if (job->plan->keep && job->writer) {
-		u64 last = series_prune(job->path, job->output.path, job->plan->keep);
+	if ((job->plan->keep || job->plan->budget) && job->writer) {
+		u64 last = series_prune(job->path, job->output.path, job->plan->keep,
+					job->plan->budget);
 
 		job->serial = max(job->serial, last);
 	}
@@ -179,6 +181,8 @@ struct job *job_open(const struct plan *plan)
 	job->path = output_resolve(plan->output);
 	if (job->path && plan->rotate)
 		job->serial = series_last_serial(job->path);
+	if (job->path && plan->budget)
+		series_keep_copies(job->path, plan->budget);
 	if (job->path)
 		job->collector = collector_open(&plan->sampling);
 	if (job->collector)
@@ -285,6 +289,9 @@ static int do_timed_work(struct job *job, u64 now)
 	int err = 0;
 
 	if (now >= job->next_rotation) {
+		if (now - job->next_rotation > max(job->plan->rotate, HELD_UP))
+			pr_warn("the recorder was held up, as by a hung filesystem: %s has %.0f s more than the others",
+				job->output.path, (double)(now - job->next_rotation) / NSEC_PER_SEC);
 		while (job->next_rotation <= now)
 			job->next_rotation += job->plan->rotate;
 		err = next_recording(job, OUTPUT_SERIES);

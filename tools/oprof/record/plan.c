@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,6 +15,8 @@
 #define INTERVAL_DEFAULT_MS	100
 #define INTERVAL_MIN_MS		10
 #define INTERVAL_MAX_MS		3600000
+#define BUDGET_MIN		0x1p20
+#define BUDGET_MAX		0x1p50
 #define COMMAND_TEXT_MAX	4096
 #define FIRST_PID_NAMESPACE	0xeffffffc	/* its inode number */
 
@@ -26,6 +29,7 @@ enum {
 	OPT_SEPARATE,
 	OPT_ROTATE,
 	OPT_KEEP,
+	OPT_BUDGET,
 	OPT_BUFFER_SIZE,
 	OPT_CPU_BUFFER_SIZE,
 	OPT_INSTANCE,
@@ -58,6 +62,7 @@ static const struct option options[] = {
 	{ "interval",		required_argument,	NULL, OPT_INTERVAL },
 	{ "rotate",		required_argument,	NULL, OPT_ROTATE },
 	{ "keep",		required_argument,	NULL, OPT_KEEP },
+	{ "budget",		required_argument,	NULL, OPT_BUDGET },
 	{ "buffer-size",	required_argument,	NULL, OPT_BUFFER_SIZE },
 	{ "cpu-buffer-size",	required_argument,	NULL, OPT_CPU_BUFFER_SIZE },
 	{ "instance",		required_argument,	NULL, OPT_INSTANCE },
@@ -236,6 +241,8 @@ static void check_combination(const struct plan *plan, bool all)
 		usage_error("--stack-size needs --call-graph dwarf");
 	if (plan->keep && !plan->rotate)
 		usage_error("--keep needs --rotate");
+	if (plan->budget && !plan->rotate)
+		usage_error("--budget needs --rotate");
 	if (plan->rotate && plan->rotate < 100 * NSEC_PER_MSEC)
 		usage_error("--rotate takes at least 100ms");
 }
@@ -277,6 +284,22 @@ static u64 parse_interval(const char *text)
 	if (ms < INTERVAL_MIN_MS || ms > INTERVAL_MAX_MS)
 		usage_error("--interval takes from 10ms to 1h, or none, not '%s'", text);
 	return ms;
+}
+
+static u64 parse_budget(const char *text)
+{
+	static const char units[] = "KMGT";
+	char *rest;
+	double bytes = strtod(text, &rest);
+	const char *unit = *rest ? strchr(units, toupper((u8)*rest)) : NULL;
+
+	if (unit)
+		bytes *= (double)(1ULL << 10 * (unit - units + 1));
+	rest += !!unit;
+	if ((*rest && strcasecmp(rest, "B") != 0 && strcasecmp(rest, "iB") != 0) ||
+	    !(bytes >= BUDGET_MIN && bytes <= BUDGET_MAX))
+		usage_error("--budget takes a size from 1M to 1024T, such as 500M or 1.5G, not '%s'", text);
+	return (u64)bytes;
 }
 
 static void choose_wall(struct sampling *sampling)
@@ -323,6 +346,9 @@ void plan_parse(struct plan *plan, int argc, char **argv, const char *help)
 			break;
 		case OPT_KEEP:
 			plan->keep = option_number("--keep", optarg, 1, UINT32_MAX);
+			break;
+		case OPT_BUDGET:
+			plan->budget = parse_budget(optarg);
 			break;
 		case OPT_RUNTIME_SETUP:
 			plan->runtime_setup = option_choice("--runtime-setup", optarg, setups);

@@ -13,6 +13,7 @@ struct plan {
 	u64 duration;		/* these two are nanoseconds, or 0 */
 	u64 rotate;
 	u64 keep;
+	u64 budget;		/* bytes, or 0 */
 	char **command;		/* or NULL */
 	bool follows_command;	/* sample only the command's tree */
 	enum runtime_setup runtime_setup;
@@ -50,6 +51,7 @@ struct plan {
 	"      --interval TIME     how finely to keep time, or none (record: 100ms)\n"	\
 	"      --rotate TIME       start a new DIR.DATE-TIME this often\n"		\
 	"      --keep N            with --rotate: remove all but the newest N\n"	\
+	"      --budget SIZE       or all that do not fit in this much disk, such as 1G\n" \
 	"      --buffer-size N     the driver's store, in words\n"			\
 	"      --cpu-buffer-size N each CPU's table, in places\n"			\
 	"  -q, --quiet             print only warnings and errors\n"

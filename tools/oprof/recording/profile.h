@@ -159,6 +159,7 @@ struct profile {
 	size_t nr_frames;
 
 	u32 inputs;		/* each kind that was loaded, as enum profile_input */
+	bool is_series;		/* the inputs are one; any without epochs counts as an epoch */
 	bool incomplete;	/* an input was damaged or cut short */
 	bool samples_estimated;	/* an input had only weights, as "stacks" does */
 

@@ -39,6 +39,7 @@ struct reader {
 	bool is_first;			/* the profile had no places before */
 	bool cut_short;
 	bool finished;
+	bool is_one_epoch;	/* it has none of its own, but its series is to be cut by time */
 };
 
 static u32 map_get(const struct id_map *map, u64 id)
@@ -236,6 +237,8 @@ static void add_samples(struct reader *reader, u32 stack, u64 samples, u64 weigh
 	reader->profile->stacks[stack].samples += samples;
 	reader->profile->stacks[stack].weight += weight;
 	reader->samples += samples;
+	if (reader->is_one_epoch)
+		timeline_count(&reader->profile->timeline, stack, samples, weight);
 }
 
 static void read_stack(struct reader *reader, struct chunk *chunk, u32 id, u64 *place)
@@ -453,12 +456,24 @@ static void report_faults(const struct reader *reader, const char *name, bool li
 	reader->profile->incomplete = true;
 }
 
+static bool has_epochs(const u8 *bytes, size_t size)
+{
+	struct chunk chunk;
+
+	/* Beyond damage there may be some, and then no sample must be counted twice. */
+	for (size_t at = RECORDING_MAGIC_SIZE; at < size; at = chunk.end - bytes)
+		if (chunk_open(&chunk, bytes + at, size - at) != CHUNK_GOOD || chunk.type == CHUNK_EPOCH)
+			return true;
+	return false;
+}
+
 int load_recording(struct profile *profile, const char *name, const u8 *bytes, size_t size,
 		   bool live)
 {
 	struct reader reader = {
 		.profile = profile,
 		.is_first = !profile->nr_places,
+		.is_one_epoch = profile->is_series && !has_epochs(bytes, size),
 		/* Every entry takes more than a byte, so no honest file gets this far. */
 		.id_limit = min_t(u64, size + CHUNK_PAYLOAD_TARGET, MISSING),
 	};
@@ -473,6 +488,9 @@ int load_recording(struct profile *profile, const char *name, const u8 *bytes, s
 	else
 		err = pr_err("%s is %s, and nothing in it can be saved", name,
 			     reader.damaged_bytes ? "corrupted" : "truncated");
+	if (reader.is_one_epoch)
+		timeline_append(&profile->timeline, reader.status.system.start_time,
+				reader.status.system.start_time + (reader.status.system.duration ?: 1));
 	profile_merge_status(profile, &reader.status);
 	profile->inputs |= INPUT_RECORDING;
 

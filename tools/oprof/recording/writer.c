@@ -361,6 +361,8 @@ static int rewrite(struct writer *writer, bool finished)
 		errno = cause;
 		return -1;
 	}
+	if (finished && writer->profile->system.serial)
+		fsync(writer->dir);
 	if (writer->fd >= 0)
 		close(writer->fd);
 	writer->fd = fd;
@@ -391,8 +393,9 @@ static bool worth_rewriting(const struct writer *writer, bool finished)
 
 	if (writer->written.coarsenings != writer->profile->timeline.coarsenings)
 		return true;
+	/* One of a series is to survive a power cut, and to have its duration at its start. */
 	if (finished)
-		return !writer->written.stacks || stale > live / 2;
+		return !writer->written.stacks || stale > live / 2 || writer->profile->system.serial;
 	return stale > 4 * live + STALE_ALLOWANCE;
 }
 

@@ -22,11 +22,18 @@
 #define NOTE_ALIGN(size)	(((size_t)(size) + 3) & ~(size_t)3)
 
 static char *cache;
+static u64 cache_limit = CACHE_SIZE_MAX;
 static atomic_bool cache_grew;
 
 static void find_cache(void)
 {
-	cache = cache_directory();
+	cache = cache ?: cache_directory();
+}
+
+void keep_use_cache(const char *directory, u64 limit)
+{
+	cache = xstrdup(directory);
+	cache_limit = limit;
 }
 
 bool keep_has_cache(void)
@@ -189,6 +196,6 @@ void keep_trim(void)
 	if (!atomic_exchange(&cache_grew, false))
 		return;
 	act_as_invoker();
-	cache_trim(cache, CACHE_SIZE_MAX);
+	cache_trim(cache, cache_limit);
 	act_as_self();
 }

@@ -12,6 +12,8 @@
 /* Fills in the build ID of the kernel, a module or the vDSO. */
 void keep_identity(struct profile_image *image);
 
+/* In place of the user's, and of @limit bytes. It comes before any of the rest. */
+void keep_use_cache(const char *directory, u64 limit);
 bool keep_has_cache(void);
 /* Once that has said yes. */
 const char *keep_cache_directory(void);

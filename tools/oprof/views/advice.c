@@ -161,7 +161,8 @@ void note_cut_stacks(struct notes *notes, struct model *model)
 	if (!cut)
 		return;
 	text = describe_cut(profile, commonest, &profile->images[worst]);
-	notes_add(notes, true, "Cut short %llu stacks (%.2f%%): %s", cut, percent(cut, all), text);
+	notes_add(notes, true, "Cut short %llu stack%s (%.2f%%): %s", cut, cut > 1 ? "s" : "",
+		  percent(cut, all), text);
 	free(text);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "model/intervals.h"
 #include "model/mend.h"
 #include "model/table.h"
 #include "util/alloc.h"
@@ -242,8 +243,12 @@ static void note_narrowing(struct notes *notes, const struct model *model)
 {
 	const struct idle_pools *idle = &model->idle_pools;
 	const struct time_kept *time = &model->time;
+	char dates[2][DATE_SIZE];
 
-	if (time->to)
+	if (time->to && model->profile.is_series)
+		notes_add(notes, false, "Shares are of %s%s to %s", time->is_inverted ? "all but " : "",
+			  format_date(dates[0], time->from), format_date(dates[1], time->to));
+	else if (time->to)
 		notes_add(notes, false, "Shares are of %s%.2f-%.2f s into the run",
 			  time->is_inverted ? "all but " : "", seconds_into_run(time, time->from),
 			  seconds_into_run(time, time->to));

@@ -7,6 +7,7 @@
 
 #include "commands.h"
 #include "model/activity.h"
+#include "model/intervals.h"
 #include "model/select.h"
 #include "util/alloc.h"
 #include "util/error.h"
@@ -123,10 +124,13 @@ static void draw_cells(struct grid *grid, const struct chart *chart, const doubl
 static void add_axis(struct grid *grid, const struct chart *chart)
 {
 	const struct time_kept *time = &chart->model.time;
-	char *left = xasprintf("|%.1f s", seconds_into_run(time, chart->start));
-	char *axis = xasprintf("%s%*.1f s|", left, max((int)(chart->nr_cells - strlen(left)) - 3, 0),
+	char *left = xasprintf("|%.1fs", seconds_into_run(time, chart->start));
+	char *axis = xasprintf("%s%*.1fs|", left, max((int)(chart->nr_cells - strlen(left)) - 2, 0),
 			       seconds_into_run(time, chart->end));
 
+	/* In a pipe, a title with blanks would be escaped. */
+	for (char *blank = strchr(axis, ' '); blank && *blank == ' '; blank++)
+		*blank = '-';
 	grid_column(grid, axis, true);
 	free(axis);
 	free(left);
@@ -168,26 +172,36 @@ static void draw_rows(const struct chart *chart, const struct activity *activity
 	free(ranking.rows);
 }
 
+/* Seconds into a series would mean something else once its oldest recording has gone. */
+static char *options_for(const struct model *model, u64 from, u64 to)
+{
+	char dates[2][DATE_SIZE];
+
+	if (model->profile.is_series)
+		return xasprintf("--since '%s' --until '%s'", format_date(dates[0], from),
+				 format_date(dates[1], to));
+	return xasprintf("--time %.3f-%.3f", seconds_into_run(&model->time, from),
+			 seconds_into_run(&model->time, to));
+}
+
 static void note_span(struct notes *notes, const struct chart *chart, const struct table *table,
 		      const struct span *span)
 {
 	const struct epoch *epochs = chart->model.profile.timeline.epochs;
-	double from = seconds_into_run(&chart->model.time, epochs[span->first].start);
-	double to = seconds_into_run(&chart->model.time, epochs[span->end - 1].end);
+	char *when = options_for(&chart->model, epochs[span->first].start, epochs[span->end - 1].end);
+	const struct row *row = span->row == NO_ROW ? NULL : &table->rows[span->row];
 	double inside = (double)span->all_inside.weight;
-	const struct row *row;
 
-	if (span->row == NO_ROW) {
-		notes_add(notes, false, "  --time %.3f-%.3f: a lull, with %.0f%% of the usual activity",
-			  from, to, 100 * inside / (inside + span->excess));
-		return;
-	}
-	row = &table->rows[span->row];
-	notes_add(notes, false, "  --time %.3f-%.3f: %s has %.1f%%, and %.1f%% at other times", from, to,
-		  row_label(table, row, 31 - __builtin_clz(chart->keys)),
-		  percent(span->inside.weight, span->all_inside.weight),
-		  percent(row->self->weight - span->inside.weight,
-			  table->sums->weight - span->all_inside.weight));
+	if (row)
+		notes_add(notes, false, "  %s: %s has %.1f%%, and %.1f%% at other times", when,
+			  row_label(table, row, 31 - __builtin_clz(chart->keys)),
+			  percent(span->inside.weight, span->all_inside.weight),
+			  percent(row->self->weight - span->inside.weight,
+				  table->sums->weight - span->all_inside.weight));
+	else
+		notes_add(notes, false, "  %s: a lull, with %.0f%% of the usual activity", when,
+			  100 * inside / (inside + span->excess));
+	free(when);
 }
 
 static void print_spans(const struct chart *chart, const struct activity *activity)

@@ -223,8 +223,30 @@ names_outlast_many_processes()
 	[ "$(find oprof.data/jit -type f | wc -l)" -gt 256 ]
 }
 
+keeps_to_a_budget()
+{
+	# Forty earlier recordings of 64 KiB each.
+	oprof record -q --rotate 1h -o p -- true
+	first=$(echo p.2*)
+	for number in $(seq 10 49); do
+		cp -R "$first" "p.20000101-0000$number.000"
+		mkdir "p.20000101-0000$number.000/files"
+		head -c 65536 /dev/zero >"p.20000101-0000$number.000/files/padding"
+	done
+	mkdir p.20000101-000000.000
+	echo mine >p.20000101-000000.000/notes
+
+	oprof record -q --rotate 300ms --budget 2M -o p -- burn 1000
+	used=$(du -sk . | cut -f 1)
+	[ "$used" -le 2048 ] && [ "$used" -gt 1024 ] || fail "it takes $used KiB"
+	[ -e p.20000101-000049.000 ] && [ ! -e p.20000101-000010.000 ] || fail "$(ls)"
+	[ -e p.20000101-000000.000/notes ]
+	find p.copies -type f -size "$(stat -c %s "$(which burn)")c" | grep .
+}
+
 check_tool '--keep goes by order, not by date' keeps_the_latest_whatever_the_date
 check_tool 'so does the cache' trims_the_cache_whatever_the_date
+check_tool '--budget holds' keeps_to_a_budget
 check_tool '--rotate loses nothing to a disk that is full for a while' loses_nothing_to_a_full_disk
 check_tool 'and goes on if the series is removed' outlasts_a_full_disk remove_everything
 check_tool 'a background recorder tells of being stopped, and can go on' tells_of_being_stopped

@@ -37,6 +37,8 @@ record_mistakes()
 	refuses 2 'cannot go with -a or -p' oprof record -t 1 -p 1
 	refuses 2 'give one of them' oprof record -F 10 -c 10
 	refuses 2 'needs --rotate' oprof record --keep 3
+	refuses 2 'needs --rotate' oprof record --budget 1.5GiB
+	refuses 2 'a size from 1M' oprof record --rotate 1 --budget 500
 	refuses 2 'needs -g' oprof record --depth 3
 	refuses 2 'name of an event' oprof record -e cycles,
 	refuses 2 'runs no command' oprof start ls

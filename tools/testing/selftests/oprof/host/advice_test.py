@@ -81,7 +81,7 @@ class Mends(Case):
                 (dwarf, '[anon:7]+0x10', 'they end in code without .eh_frame'),
                 (dwarf, 'entry', 'they could not be followed out of the kernel')]:
             write_stacks({f'a;[truncated];{last};f': 1}, header=[f'# system\t{system}', *images])
-            self.assertIn(f'Cut short 1 stacks (100.00%): {words}', report())
+            self.assertIn(f'Cut short 1 stack (100.00%): {words}', report())
 
     def test_a_chain_that_ends_in_the_start_up_code_is_whole(self):
         program = build('static', '-static', *SPLIT)
@@ -89,7 +89,7 @@ class Mends(Case):
                        for name in ('__libc_start_call_main', 'main'))
         write_stacks({f'a;[truncated];{start};{main}': 3, f'a;[truncated];{main}': 1},
                      header=[f'# image\tname={program}\t{identity(program)}'])
-        self.assertIn('Cut short 1 stacks (25.00%)', report())
+        self.assertIn('Cut short 1 stack (25.00%)', report())
         self.assertIn('a;__libc_start_call_main;main 3000',
                       oprof('export', '-f', 'folded', '-i', 'stacks').stdout.splitlines())
 

@@ -153,7 +153,7 @@ class Events(Case):
             self.assertRegex(text, '(?m)^# ' + line)
         self.assertNotIn('No samples were lost', text)
         write_stacks({'a;[truncated];f;g': 1, 'a;f': 3}, header=['# system\tbacktrace_depth=2'])
-        self.assertIn('Cut short 1 stacks (25.00%): raise --depth', report())
+        self.assertIn('Cut short 1 stack (25.00%): raise --depth', report())
 
 
 class Terminal(Case):
@@ -275,8 +275,8 @@ class Completion(Case):
                 ('oprof re', {'record', 'report'}),
                 ('oprof report --calle', {'--callers', '--callees'}),
                 ('oprof record --rot', {'--rotate'}), ('opcontrol --shut', {'--shutdown'}),
-                ('oprof export --format f', {'flamegraph', 'folded'}),
-                ('oprof report --by image,co', {'image,command'}),
+                ('oprof export --format f', {'firefox', 'flamegraph', 'folded'}),
+                ('oprof report --by image,com', {'image,command'}),
                 ('oprof record -e page-f', {'page-faults'}), ('oprof diff sav', {'saved.data'})]:
             with self.subTest(line):
                 self.assertEqual(self.complete(line), expected)
