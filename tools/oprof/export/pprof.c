@@ -43,9 +43,11 @@ struct mapping {
 
 struct pprof {
 	struct model *model;
+	const struct pprof_part *part;	/* or NULL */
 	struct message message;
 	struct names strings;
 	struct names functions;		/* each as the numbers of its fields */
+	struct names roots;		/* locations that follow the places' */
 	struct mapping *mappings;	/* by image */
 	bool *located;			/* by place */
 };
@@ -139,6 +141,22 @@ static void put_location(struct pprof *pprof, u32 position)
 	pprof->located[position] = true;
 }
 
+static u32 root_location(struct pprof *pprof, const char *name)
+{
+	u32 first = pprof->model->profile.nr_places + 1, known = pprof->roots.count;
+	u32 id = first + names_add(&pprof->roots, name);
+	struct message location = {}, line = {};
+
+	if (id < first + known)
+		return id;
+	pb_number(&line, LINE_FUNCTION, function_id(pprof, &(struct function){ .name = (char *)name },
+						    &(struct source_frame){}));
+	pb_number(&location, LOCATION_ID, id);
+	pb_message(&location, LOCATION_LINE, &line);
+	pb_message(&pprof->message, PROFILE_LOCATION, &location);
+	return id;
+}
+
 static void put_label(struct pprof *pprof, struct message *sample, const char *key, const char *text)
 {
 	struct message label = {};
@@ -177,6 +195,7 @@ static void put_sample(struct pprof *pprof, const struct profile_stack *stack, u
 		       u32 nr_columns)
 {
 	const struct profile *profile = &pprof->model->profile;
+	const struct profile_context *context = model_context(pprof->model, stack);
 	const u32 *places = profile_frames(profile, stack);
 	struct message sample = {}, packed = {};
 
@@ -185,6 +204,10 @@ static void put_sample(struct pprof *pprof, const struct profile_stack *stack, u
 			put_location(pprof, places[i]);
 		pb_varint(&packed, places[i] + 1);
 	}
+	if (pprof->part && context->flags & OPROF_SAMPLE_TRUNCATED)
+		pb_varint(&packed, root_location(pprof, "[truncated]"));
+	if (pprof->part)
+		pb_varint(&packed, root_location(pprof, context->comm));
 	pb_message(&sample, SAMPLE_LOCATIONS, &packed);
 
 	for (u32 i = 0; i < nr_columns; i++) {
@@ -192,7 +215,8 @@ static void put_sample(struct pprof *pprof, const struct profile_stack *stack, u
 		pb_varint(&packed, i == column ? stack->weight : 0);
 	}
 	pb_message(&sample, SAMPLE_VALUES, &packed);
-	put_labels(pprof, &sample, model_context(pprof->model, stack));
+	if (!pprof->part)
+		put_labels(pprof, &sample, context);
 	pb_message(&pprof->message, PROFILE_SAMPLE, &sample);
 	pprof->mappings[profile->places[places[0]].image].weight += stack->weight;
 }
@@ -239,7 +263,8 @@ static void put_facts(struct pprof *pprof)
 	const struct profile *profile = &pprof->model->profile;
 	struct notes notes = {};
 
-	pb_number(&pprof->message, PROFILE_TIME, profile->system.start_time);
+	pb_number(&pprof->message, PROFILE_TIME,
+		  pprof->part ? pprof->part->time : profile->system.start_time);
 	pb_number(&pprof->message, PROFILE_DURATION, profile_duration(profile));
 	note_losses(&notes, pprof->model);
 	for (u32 i = 0; i < notes.count; i++)
@@ -268,19 +293,20 @@ static void write_gzip(const struct message *message, FILE *out)
 	deflateEnd(&stream);
 }
 
-void write_pprof(const struct export *export, FILE *out)
+void write_pprof_part(const struct export *export, const struct pprof_part *part, FILE *out)
 {
 	const struct profile *profile = &export->model->profile;
 	struct pprof pprof = {
 		.model = export->model,
+		.part = part,
 		.mappings = xcalloc(profile->nr_images + 1, sizeof(*pprof.mappings)),
 		.located = xcalloc(profile->nr_places + 1, sizeof(*pprof.located)),
 	};
 
 	string(&pprof, "");
 	put_types(&pprof, export);
-	for (u32 i = 0; i < profile->nr_stacks; i++) {
-		const struct profile_stack *stack = &profile->stacks[i];
+	for (u32 i = 0; i < (part ? part->nr_stacks : profile->nr_stacks); i++) {
+		const struct profile_stack *stack = &profile->stacks[part ? part->stacks[i] : i];
 
 		for (u32 column = 0; stack->samples && column < export->nr_events; column++)
 			if (export->events[column] == model_context(export->model, stack)->event)
@@ -296,6 +322,12 @@ void write_pprof(const struct export *export, FILE *out)
 	free(pprof.message.bytes);
 	names_free(&pprof.strings);
 	names_free(&pprof.functions);
+	names_free(&pprof.roots);
 	free(pprof.mappings);
 	free(pprof.located);
+}
+
+void write_pprof(const struct export *export, FILE *out)
+{
+	write_pprof_part(export, NULL, out);
 }
