@@ -4,6 +4,7 @@
 #   REPORT=0         only what records, which needs nothing but libc
 #   JDK=DIR          the JDK whose headers the JVM's agent is built with; empty for
 #                    no agent, which is the default with REPORT=0
+#   PUSH=0           without "oprof push", as when libcurl is missing
 #   STATIC=1         link statically
 #   CROSS_COMPILE=   the toolchain's prefix; or set CC
 #   DESTDIR, prefix  for "install" and "uninstall"

@@ -10,6 +10,7 @@ int cmd_diff(int argc, char **argv);
 int cmd_timeline(int argc, char **argv);
 int cmd_top(int argc, char **argv);
 int cmd_export(int argc, char **argv);
+int cmd_push(int argc, char **argv);
 int cmd_archive(int argc, char **argv);
 int cmd_unwind_table(int argc, char **argv);
 int cmd_stat(int argc, char **argv);

@@ -22,6 +22,7 @@ static const struct command {
 	{ "timeline",	FULL(cmd_timeline),	"draw activity over time" },
 	{ "top",	FULL(cmd_top),		"show a live report" },
 	{ "export",	FULL(cmd_export),	"write a flame graph, or a profile for another tool" },
+	{ "push",	FULL(cmd_push),		"send rotated recordings to Grafana Pyroscope" },
 	{ "archive",	FULL(cmd_archive),	"make a recording self-contained" },
 	{ "unwind-table", FULL(cmd_unwind_table), "make the tables for stacks without frame pointers" },
 	{ "stat",	FULL(cmd_stat),		"count events, without sampling" },

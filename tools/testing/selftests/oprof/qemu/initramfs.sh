@@ -66,7 +66,7 @@ add_tool()
 		report=0
 	fi
 	make -s -C "$TOP/tools/oprof" -j"$JOBS" O="$BUILD/$TRIPLET/$objects" CC="$cc" \
-		REPORT=$report DESTDIR="$ROOT" prefix=/oprof install-bin install-links >&2
+		REPORT=$report PUSH=0 DESTDIR="$ROOT" prefix=/oprof install-bin install-links >&2
 	add_libraries "$ROOT/oprof/bin/oprof"
 }
 
