@@ -58,7 +58,7 @@ struct model_options {
 	"      --whole-pools      count each idle thread of a pool, not one for all\n"
 #define MODEL_HELP									\
 	"  -i, --input PATH       a recording (" PROFILE_DEFAULT_PATH "), a text profile, or a\n" \
-	"                         directory of --rotate's; several add up\n" MODEL_PATH_HELP MODEL_RUNTIME_HELP \
+	"                         directory of rotated ones; several add up\n" MODEL_PATH_HELP MODEL_RUNTIME_HELP \
 	MODEL_TIME_HELP
 
 /*

@@ -50,6 +50,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
 
 const char *image_short_name(const struct profile_image *image)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): every image has a name */
 	return image->kind == OPROF_IMAGE_FILE ? basename(image->name) : image->name;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* With "interval" set, the reader learns when samples were taken. */
+#include "lib/stream.h"
 #include "lib/test.h"
 
 struct census {
