@@ -163,9 +163,14 @@ static const char *find_reason(const char *log, const char *file)
 char *driver_reason(int fs, const char *file)
 {
 	const char *cause = strerror(errno);
-	char *log = read_text_at(fs, "error_log") ?: read_text_at(fs, MEMBERS_LOG);
-	char *reason = xstrdup((log ? find_reason(log, file) : NULL) ?: cause);
+	/* A member who is refused error_log would find that in their own log. */
+	char *log = read_text_at(fs, MEMBERS_LOG), *reason;
 
+	if (!log || !*log) {
+		free(log);
+		log = read_text_at(fs, "error_log");
+	}
+	reason = xstrdup((log ? find_reason(log, file) : NULL) ?: cause);
 	free(log);
 	return reason;
 }

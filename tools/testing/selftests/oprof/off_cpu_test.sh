@@ -67,7 +67,8 @@ runnable_is_told_from_blocked()
 	[ "$(weight '^(one|other);.*;\[runnable\] ')" -gt 400000000 ] || fail "$(cat stacks)"
 	[ "$(weight '^(one|other);.*;\[blocked\] ')" -lt 100000000 ] || fail "$(cat stacks)"
 	[ "$(weight '^sleep;.*nanosleep.*;\[blocked\] ')" -gt 900000000 ] || fail "$(cat stacks)"
-	equal 'our own frames' 0 "$(weight 'traceiter|oprof|switched|stack_trace')"
+	# The shell does wait inside the driver, as it writes to enable.
+	equal 'our own frames' 0 "$(weight 'traceiter|switched|stack_trace|^(one|other|sleep);.*oprof]')"
 	statistics_add_up
 }
 
