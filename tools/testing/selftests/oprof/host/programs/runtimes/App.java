@@ -13,8 +13,9 @@ public class App {
 		return x;
 	}
 
+	// The compiler unrolls a loop by how often it has seen it turn, so both turn alike.
 	static long work(long x, int turns) {
-		return light(heavy(x, 3 * turns), turns);
+		return light(heavy(heavy(heavy(x, turns), turns), turns), turns);
 	}
 
 	public static void main(String[] arguments) {
