@@ -59,22 +59,34 @@ static void step(void *stream)
 		drain_stream(stream, 1 << 20);
 }
 
+static bool in_marked_spin(const struct oprof_snapshot_record *snapshot)
+{
+	return snapshot->key.depth == 1 && snapshot->pc >= (uintptr_t)__start_code_marked_spin &&
+	       snapshot->pc < (uintptr_t)__stop_code_marked_spin;
+}
+
+static unsigned int count_in_marked_spin(const struct stream *stream)
+{
+	const struct oprof_snapshot_record *snapshot = NULL;
+	unsigned int count = 0;
+
+	while ((snapshot = next_record(stream, snapshot, OPROF_RECORD_SNAPSHOT)))
+		count += in_marked_spin(snapshot);
+	return count;
+}
+
 static struct stream take_snapshots(unsigned int stack_size)
 {
 	struct stream stream = open_stream(O_NONBLOCK);
 
 	set_number("user_stack_size", stack_size);
 	start();
-	repeat_for_samples(200, step, &stream);
+	/* On a busy host, most of a debug kernel's samples are its own. */
+	for (int round = 0; round < ROUNDS_MAX && count_in_marked_spin(&stream) < 100; round++)
+		repeat_for_samples(100, step, &stream);
 	stop();
 	drain_stream(&stream, 1 << 20);
 	return stream;
-}
-
-static bool in_marked_spin(const struct oprof_snapshot_record *snapshot)
-{
-	return snapshot->key.depth == 1 && snapshot->pc >= (uintptr_t)__start_code_marked_spin &&
-	       snapshot->pc < (uintptr_t)__stop_code_marked_spin;
 }
 
 static bool has_mark(const struct oprof_snapshot_record *snapshot)

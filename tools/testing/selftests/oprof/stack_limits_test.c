@@ -159,12 +159,6 @@ TEST_F(limit, looping_and_wild_chains)
 	}
 }
 
-/* A busy host holds interrupts up, and that time is nobody's. */
-static uint64_t stored_on_time(void)
-{
-	return get_number("stats/sample_stored") - get_number("stats/late");
-}
-
 TEST_F(limit, a_hot_stack_that_starts_late_appears_with_a_tiny_table)
 {
 	struct range in_bottom[] = { RANGE_OF(bottom), { } };
@@ -178,7 +172,10 @@ TEST_F(limit, a_hot_stack_that_starts_late_appears_with_a_tiny_table)
 	spin_widely_for_samples(map_many_slots(SCRATCH "/wide", WIDE_SLOTS), 1000);
 	lost = get_number("stats/sample_lost_overflow");
 	stored = stored_on_time();
-	repeat_for_samples(500, shallow_step, NULL);
+	/* Asking for the count is work too, so it is done seldom. */
+	for (int round = 0; round < ROUNDS_MAX && stored_on_time() < stored + 500; round++)
+		for (double until = now_seconds() + 1; now_seconds() < until;)
+			shallow_step(NULL);
 	stop();
 	lost = get_number("stats/sample_lost_overflow") - lost;
 	stored = stored_on_time() - stored;

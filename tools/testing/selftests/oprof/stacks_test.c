@@ -102,7 +102,9 @@ TEST_F(stacks, a_known_tree)
 	if (!HAVE_USER_FRAMES)
 		SKIP(return, "this ABI has no chain of frames");
 	start();
-	repeat_for_samples(4000, trunk, NULL);
+	for (int round = 0; round < ROUNDS_MAX && samples_in(read_profile(), .image = own_program(),
+							     .within = RANGE_OF(leaf)) < 3000; round++)
+		repeat_for_samples(1000, trunk, NULL);
 	stop();
 	EXPECT_EQ(!!getenv("SIGNED_RETURNS"), return_was_signed);
 

@@ -41,8 +41,10 @@ FIXTURE_TEARDOWN_PARENT(tables)
 static bool is_cut_by_table(void)
 {
 	uint64_t before = get_number("stats/truncated_no_rule");
+	uint64_t enough = stored_on_time() + 40;
 
-	spin_for_samples(40);
+	for (int round = 0; round < ROUNDS_MAX && stored_on_time() < enough; round++)
+		spin_for_samples(40);
 	return get_number("stats/truncated_no_rule") - before >= 20;
 }
 

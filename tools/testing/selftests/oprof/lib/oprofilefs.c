@@ -311,6 +311,11 @@ static bool agree(const char *whole, const char *parts)
 	return sum == expected;
 }
 
+uint64_t stored_on_time(void)
+{
+	return get_number("stats/sample_stored") - get_number("stats/late");
+}
+
 bool statistics_add_up(void)
 {
 	glob_t dirs = matching("stats{,/cpu*}");

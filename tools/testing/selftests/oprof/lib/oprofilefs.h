@@ -61,6 +61,8 @@ void limit_sample_rate(unsigned int per_second);
 void start(void);
 void stop(void);
 
+/* Samples, less those of the time by which a busy host has held interrupts up. */
+uint64_t stored_on_time(void);
 /* Whether sample_received is the sum of the rest, on each CPU and in total. */
 bool statistics_add_up(void);
 

@@ -28,6 +28,8 @@ unsigned long turns_per_ms(void);
  * has received @samples more samples. The caller stays on that CPU.
  */
 void repeat_for_samples(uint64_t samples, void (*step)(void *arg), void *arg);
+/* Where a test needs samples in one place, it goes on until it has them or for this many calls. */
+#define ROUNDS_MAX 50
 void spin_for_samples(uint64_t samples);
 void spin_slot_for_samples(void *mapping, unsigned int slot, uint64_t samples);
 /* Over WIDE_SLOTS slots in turn, so that nearly every sample is in a new place. */

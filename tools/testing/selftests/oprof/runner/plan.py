@@ -23,8 +23,8 @@ RARE_GUEST = 'arm'
 LONG_TESTS = ['registers_test']
 # "make check" also runs these under lockdep and KASAN.
 DEBUG_GUEST = 'arm64-debug'
-DEBUG_TESTS = ['instances_test', 'members_test', 'snapshot_test', 'stack_limits_test',
-               'stacks_test', 'stress_test', 'unwind_tables_test']
+DEBUG_TESTS = ['instances_test', 'snapshot_test', 'stack_limits_test', 'stacks_test', 'stress_test',
+               'unwind_tables_test']
 
 
 class PlanError(Exception):

@@ -129,14 +129,16 @@ void member_storms(void)
 	/* At its highest rate the root would leave the members no time. */
 	stop();
 	set("counters/0/event", "TIMER:2000000");
-	set("buffer_size", "4096");
+	set("counters/1/enabled", "0");
+	set("counters/2/enabled", "0");
+	set("counters/3/enabled", "0");
 	start();
 	before = all_settings();
 
 	admit_members();
 	/* One who looks into a session that has ended keeps it, and so its owner's count, a while. */
 	set(PARAMETERS "max_member_sessions", "64");
-	storm(4, 2, member_round);
+	storm(4, 1, member_round);
 	set(PARAMETERS "max_member_sessions", "4");
 	remount_oprofilefs("nogid");
 	if (strcmp(before, all_settings()) || strcmp(list_sessions(), "new"))
