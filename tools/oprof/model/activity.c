@@ -77,11 +77,17 @@ static struct span judge_epoch(const struct activity *activity, const struct epo
 	return span;
 }
 
+/* Not by weight, or the long phases of a run would hide a stall. */
+static double strangeness(const struct span *span)
+{
+	return span->excess / ((double)span->all_inside.weight + (span->row == NO_ROW ? span->excess : 0));
+}
+
 static int most_unusual_first(const void *left, const void *right)
 {
 	const struct span *a = left, *b = right;
 
-	return compare(b->excess, a->excess) ?: compare(a->first, b->first);
+	return compare(strangeness(b), strangeness(a)) ?: compare(a->first, b->first);
 }
 
 struct span *activity_find_spans(const struct activity *activity, u32 *count)

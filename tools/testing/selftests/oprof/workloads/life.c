@@ -63,7 +63,8 @@ static void *release(void *unused)
 	prctl(PR_SET_NAME, "releaser");
 	pthread_mutex_lock(&mutex);
 	pthread_barrier_wait(&barrier);
-	sleep(4);
+	pthread_barrier_wait(&barrier);
+	sleep(1);
 	pthread_mutex_unlock(&mutex);
 	sleep(1);
 	transfer(write(ends[1], "", 1));
@@ -97,6 +98,7 @@ int main(int argc, char **argv)
 		start_threads(1, release);
 		compute();
 		doze();
+		pthread_barrier_wait(&barrier);
 		take_mutex();
 		read_pipe();
 	} else if (!strcmp(argv[1], "hangs")) {
