@@ -185,6 +185,12 @@ class Cgroups(Case):
                                  (f'--container={ID[:12]}', {3}), ('--container=web', {5})):
             self.assertEqual(set(weights(option)), expected, option)
 
+    def test_the_fixture_keeps_its_cgroups_and_its_time(self):
+        source = FIXTURES / 'epochs-and-cgroups'
+        self.assertEqual(rows('--by=command', '--unit=db', source=source)['second'], 97)
+        self.assertEqual(rows('--by=command', '--time=0-0.3', source=source)['first'], 45)
+        self.assertEqual(sum(rows('--by=cgroup', '--time=0-', source=source).values()), 212)
+
     def test_a_recording_without_them_says_so(self):
         self.assertIn('--separate cgroup',
                       refusal('report', '-i', FIXTURES / 'recording', '--by=cgroup'))
