@@ -8,7 +8,7 @@
 #include "lib/test.h"
 
 #define IMAGE_IDS	4096
-#define FIXED_IDS	5
+#define FIXED_IDS	7
 #define FILES		6000
 #define FILES_AT_A_TIME	1000
 #define SLOTS		(CODE_FILE_SIZE / SLOT_SIZE)
