@@ -67,7 +67,7 @@ static struct span judge_epoch(const struct activity *activity, const struct epo
 
 	period = (double)table->sums->weight / (double)table->sums->samples;
 	deviation = sqrt(period * max((double)span.inside.weight - span.excess, period));
-	if (span.excess >= EXCESS_MIN * max(usual, (double)span.all_inside.weight) &&
+	if (span.excess >= EXCESS_MIN * fmax(usual, (double)span.all_inside.weight) &&
 	    span.excess >= DEVIATIONS_MIN * deviation)
 		return span;
 	span = (struct span){ .row = NO_ROW, .all_inside = span.all_inside };

@@ -105,14 +105,15 @@ static void parse_call_graph(struct sampling *sampling, char *text)
 /* Blanks part them too, so that "$(pidof NAME)" will do. */
 static void add_pids(struct sampling *sampling, char *list)
 {
-	u32 before = sampling->nr_pids;
 	const char *pid;
 
+	if (sampling->nr_pids)
+		usage_error("-p takes one process, or one list such as -p 12,34");
 	while ((pid = strsep(&list, ", \t\n")))
 		if (*pid)
 			*array_push(sampling->pids, sampling->nr_pids) =
 				option_number("-p", pid, 1, INT32_MAX);
-	if (sampling->nr_pids == before)
+	if (!sampling->nr_pids)
 		usage_error("-p needs a pid, or several with commas between");
 }
 

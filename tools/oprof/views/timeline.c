@@ -87,7 +87,7 @@ static void spread(const struct chart *chart, double *cells, const struct epoch 
 	double to = (double)(epoch->end - chart->start) * scale;
 
 	for (u32 i = (u32)from; i < chart->nr_cells && i < to; i++)
-		cells[i] += (double)weight * (min(to, i + 1.0) - max(from, (double)i)) / (to - from);
+		cells[i] += (double)weight * (fmin(to, i + 1.0) - fmax(from, i)) / (to - from);
 }
 
 /* For NO_ROW, all rows together. To be freed. */
@@ -117,7 +117,7 @@ static void draw_cells(struct grid *grid, const struct chart *chart, const doubl
 	char text[CELLS_MAX + 1] = {};
 
 	for (u32 i = 0; i < chart->nr_cells; i++)
-		text[i] = SHADES[min((size_t)ceil(cells[i] / most * (double)darkest - 0.01), darkest)];
+		text[i] = SHADES[min_t(size_t, ceil(cells[i] / most * (double)darkest - 0.01), darkest)];
 	grid_number(grid, PLAIN, "%s", text);
 }
 

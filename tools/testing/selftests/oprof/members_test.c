@@ -384,12 +384,12 @@ static void expect_closed(struct __test_metadata *_metadata, const char *file)
 	struct stat about;
 
 	ASSERT_EQ(0, stat(file, &about));
-	if (about.st_mode & S_IRUSR) {
+	if (about.st_mode & 0400) {
 		EXPECT_EQ(EPERM, try_read(file))
 			TH_LOG("%s", file);
 		EXPECT_CONTAINS(get(MEMBERS_LOG), format("%s: that is not yours", basename(file)));
 	}
-	if (about.st_mode & S_IWUSR) {
+	if (about.st_mode & 0200) {
 		EXPECT_EQ(EPERM, try_set(file, "1"))
 			TH_LOG("%s", file);
 		EXPECT_CONTAINS(get(MEMBERS_LOG), format("%s: that is not yours", basename(file)));
@@ -399,7 +399,7 @@ static void expect_closed(struct __test_metadata *_metadata, const char *file)
 
 TEST_F(member, is_refused_every_file_of_anothers)
 {
-	const char *others[] = { OPROFILEFS, OPROFILEFS "/instances/roots", NULL };
+	char *others[] = { OPROFILEFS, OPROFILEFS "/instances/roots", NULL };
 	char *own, *roots_log;
 
 	ASSERT_EQ(0, try_mkdir("roots"));

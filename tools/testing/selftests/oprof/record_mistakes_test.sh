@@ -32,6 +32,7 @@ record_mistakes()
 	refuses 2 "not 'nan'" oprof record -d nan
 	refuses 2 'fp or dwarf' oprof record --call-graph lbr
 	refuses 2 'cannot go with -p' oprof record -a -p 1
+	refuses 2 'one process' oprof record -p 1 -p 2
 	refuses 2 "not 'x'" oprof record -p 1,x
 	refuses 2 'needs a pid' oprof record -p ,
 	refuses 2 'one thread' oprof record -t 1 -t 2
