@@ -9,6 +9,7 @@
 #include <linux/perf_event.h>
 #include <linux/sched.h>
 #include <linux/sched/coredump.h>
+#include <linux/stacktrace.h>
 #include <linux/version.h>
 
 #define OPROF_LINUX_BEFORE(major, minor) \
@@ -152,11 +153,15 @@ static inline bool oprof_perf_allows_kernel(void)
 }
 
 /* The return addresses on the kernel stack of a task that is not running. */
-#if OPROF_LINUX_BEFORE(6, 7)
-#define oprof_trace_sleeper(task, trace, size)	0
+static inline unsigned int oprof_trace_sleeper(struct task_struct *task, unsigned long *trace,
+					       unsigned int size)
+{
+#if OPROF_LINUX_BEFORE(6, 7) || !defined(CONFIG_STACKTRACE)
+	return 0;
 #else
-#define oprof_trace_sleeper(task, trace, size)	stack_trace_save_tsk(task, trace, size, 0)
+	return stack_trace_save_tsk(task, trace, size, 0);
 #endif
+}
 
 /* Whether @task has left its CPU, and needs a wakeup to run again. */
 static inline bool oprof_task_is_asleep(const struct task_struct *task)
@@ -174,14 +179,19 @@ static inline bool oprof_task_is_asleep(const struct task_struct *task)
 	return !queued;
 }
 
-/* Whether @task, which has @mm, lets its own user look into it. Under RCU. */
-#ifdef SUID_DUMP_USER
-#define oprof_is_dumpable(task, mm)	(get_dumpable(mm) == SUID_DUMP_USER)
-#else
+#ifndef SUID_DUMP_USER
 #include <linux/sched/exec_state.h>
-#define oprof_is_dumpable(task, mm) \
-	(READ_ONCE(rcu_dereference((task)->exec_state)->dumpable) == TASK_DUMPABLE_OWNER)
 #endif
+
+/* Whether @task, which has @mm, lets its own user look into it. Under RCU. */
+static inline bool oprof_is_dumpable(struct task_struct *task, struct mm_struct *mm)
+{
+#ifdef SUID_DUMP_USER
+	return get_dumpable(mm) == SUID_DUMP_USER;
+#else
+	return READ_ONCE(rcu_dereference(task->exec_state)->dumpable) == TASK_DUMPABLE_OWNER;
+#endif
+}
 
 /* For cpuid_count(). */
 #if defined(CONFIG_X86) && OPROF_LINUX_BEFORE(6, 15)

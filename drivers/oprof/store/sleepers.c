@@ -131,7 +131,8 @@ static void visit_all(void *data)
 	if (!visit.sampler)
 		return;
 	if (!store->has_python || !oprof_sampler_expect_python(visit.sampler))
-		oprof_for_each_waiter_set(visit.set, &store->waits->waiters)
+		for (visit.set = store->waits->waiters.sets;
+		     visit.set < oprof_waiter_sets_end(&store->waits->waiters); visit.set++)
 			visit_set(&visit);
 	oprof_sampler_destroy(visit.sampler);
 }
@@ -192,7 +193,8 @@ static bool charge_all(struct oprof_store *store, u64 now, bool may_visit)
 	unsigned int slot;
 	bool all = true;
 
-	oprof_for_each_waiter_set(set, &store->waits->waiters) {
+	for (set = store->waits->waiters.sets; set < oprof_waiter_sets_end(&store->waits->waiters);
+	     set++) {
 		used = READ_ONCE(set->used);
 		for_each_set_bit(slot, &used, OPROF_WAITERS_PER_SET)
 			all &= charge_waiter(store, set, &set->of[slot], now, may_visit);

@@ -42,7 +42,7 @@ struct oprof_waits *oprof_waits_create(const struct oprof_sampling *sampling)
 		oprof_waits_destroy(waits);
 		return NULL;
 	}
-	oprof_for_each_waiter_set(set, waiters)
+	for (set = waiters->sets; set < oprof_waiter_sets_end(waiters); set++)
 		raw_spin_lock_init(&set->lock);
 	waits->memory = sizeof(*waits) + sets_size(waiters);
 	return waits;

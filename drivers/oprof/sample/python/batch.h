@@ -58,16 +58,14 @@ struct oprof_python_function {
  * @pool: the functions. One's number is the index of its first word, plus 1.
  */
 struct oprof_python_batch {
-	struct_group(state,
-		u32 used;
-		bool has_frames;
-		bool has_rung;
-		struct {
-			pid_t pid;
-			unsigned long address;
-		} threads[OPROF_PYTHON_THREADS];
-		u16 slots[1 << OPROF_PYTHON_SLOT_BITS];
-	);
+	u32 used;
+	bool has_frames;
+	bool has_rung;
+	struct {
+		pid_t pid;
+		unsigned long address;
+	} threads[OPROF_PYTHON_THREADS];
+	u16 slots[1 << OPROF_PYTHON_SLOT_BITS];
 	u64 native[OPROF_UNWIND_DEPTH_MAX];
 	u64 pool[192 * SZ_1K / sizeof(u64)];
 };
@@ -85,7 +83,7 @@ static inline u32 oprof_python_function_words(u32 bytes)
 
 static inline void oprof_python_batch_clear(struct oprof_python_batch *batch)
 {
-	memset(&batch->state, 0, sizeof(batch->state));
+	memset(batch, 0, offsetof(struct oprof_python_batch, native));
 }
 
 #endif /* _OPROF_SAMPLE_PYTHON_BATCH_H */

@@ -69,8 +69,10 @@ struct oprof_waiters {
 	struct oprof_sampler **samplers;
 };
 
-#define oprof_for_each_waiter_set(set, waiters) \
-	for (set = (waiters)->sets; set < (waiters)->sets + BIT((waiters)->bits); set++)
+static inline struct oprof_waiter_set *oprof_waiter_sets_end(const struct oprof_waiters *waiters)
+{
+	return waiters->sets + BIT(waiters->bits);
+}
 
 static __always_inline struct oprof_waiter_set *
 oprof_waiter_set(const struct oprof_waiters *waiters, const struct task_struct *task)
