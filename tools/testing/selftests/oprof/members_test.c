@@ -89,7 +89,7 @@ static struct worker make_worker(uid_t user, void (*prepare)(void), void (*work)
 		if (prepare)
 			prepare();
 		close(gate[1]);
-		if (write(ready[1], &byte, 1) == 1 && read(gate[0], &byte, 1) == 1)
+		if (write(ready[1], &byte, 1) == 1 && read(gate[0], &byte, 1) == 1 && work)
 			work();
 		_exit(0);
 	}

@@ -29,11 +29,11 @@ start_sleepers()
 	life hangs >/tmp/said &
 	sleepers=$!
 	trap 'kill $sleepers' EXIT
-	until [ -s /tmp/said ] && ! grep -q '^State:.R' /proc/$sleepers/task/*/status; do
+	until [ -s /tmp/said ] && ! grep -q '^State:.R' /proc/"$sleepers"/task/*/status; do
 		usleep 100000
 	done
 	rm /tmp/said
-	echo $sleepers >filter/pid
+	echo "$sleepers" >filter/pid
 	echo off-cpu >counters/0/event
 }
 
@@ -91,12 +91,12 @@ either_mode_can_be_left_out()
 	echo 127 >backtrace_depth
 	for modes in 0:1 1:0; do
 		echo 1 >reset
-		echo off-cpu:0:0:$modes >counters/0/event
+		echo off-cpu:0:0:"$modes" >counters/0/event
 		echo 1 >enable
 		usleep 200000
 		echo 0 >enable
 		found=$(($(weight '^usleep;.*_\[k\]') > 0)):$(($(weight '^usleep;.*\+0x') > 0))
-		equal 'the modes found' $modes $found
+		equal 'the modes found' "$modes" "$found"
 	done
 }
 

@@ -238,8 +238,9 @@ keeps_to_a_budget()
 
 	oprof record -q --rotate 300ms --budget 2M -o p -- burn 1000
 	used=$(du -sk . | cut -f 1)
-	[ "$used" -le 2048 ] && [ "$used" -gt 1024 ] || fail "it takes $used KiB"
-	[ -e p.20000101-000049.000 ] && [ ! -e p.20000101-000010.000 ] || fail "$(ls)"
+	[ $((used > 1024 && used <= 2048)) = 1 ] || fail "it takes $used KiB"
+	[ -e p.20000101-000049.000 ] || fail "a recent one has gone: $(ls)"
+	[ ! -e p.20000101-000010.000 ] || fail "the oldest is still there: $(ls)"
 	[ -e p.20000101-000000.000/notes ]
 	find p.copies -type f -size "$(stat -c %s "$(which burn)")c" | grep .
 }

@@ -25,7 +25,7 @@ bob()
 admit_members()
 {
 	chmod 1777 .
-	mount -o remount,gid=500 $FS
+	mount -o remount,gid=500 "$FS"
 	trap 'mount -o remount,nogid $FS' EXIT
 }
 
@@ -53,7 +53,7 @@ records_a_command()
 	has oprof.data 'comm == "deep_loop" && split(frames, parts, ";") > 10'
 	has oprof.data 'comm == "orphan" && tid'
 	lacks oprof.data 'frames ~ /\[kernel\]/'
-	equal sessions new "$(ls $FS/instances)"
+	equal sessions new "$(ls "$FS"/instances)"
 }
 
 is_refused_the_rest()
@@ -110,7 +110,7 @@ by_echo()
 	admit_members
 	# shellcheck disable=SC2016 # for the member's shell
 	alice sh -ec 'exec 3<$0/instances/new; read -r name <&3; cd $0/instances/$name
-		echo $$ >filter/pid; echo 1 >enable; burn 100 mine; echo 0 >enable; cat summary' $FS |
+		echo $$ >filter/pid; echo 1 >enable; burn 100 mine; echo 0 >enable; cat summary' "$FS" |
 		grep '% .* mine$'
 }
 

@@ -72,7 +72,7 @@ follows_a_user()
 		as_user 1002 1001 burn 100 others'
 	has oprof.data 'comm == "chosen"'
 	lacks oprof.data 'comm == "roots" || comm == "others"'
-	equal 'the filter' none "$(cat $FS/filter/uid)"
+	equal 'the filter' none "$(cat "$FS"/filter/uid)"
 	exits 2 oprof record -u nobody-at-all
 	said "no user 'nobody-at-all'"
 }
@@ -82,7 +82,7 @@ notes_cgroups()
 	cgroup=/sys/fs/cgroup/noted.service
 	oprof record -a "$@" -- sh -c "burn 100 outside; mkdir $cgroup
 		echo \$\$ >$cgroup/cgroup.procs; burn 100 inside"
-	rmdir $cgroup
+	rmdir "$cgroup"
 	has oprof.data 'comm == "inside" && cpu == "/noted.service"'
 	has oprof.data 'comm == "outside" && cpu == "/"'
 	lacks oprof.data 'comm == "inside" && cpu != "/noted.service"'

@@ -134,15 +134,16 @@ class Timelines(unittest.TestCase):
 
     def test_it_comes_first_there(self):
         start, end = self.burst()
-        first = re.search(r'^ *([\d.]+)% .* (\w+)$', view('report', 'burst', f'--time={start}-{end}'),
-                          re.MULTILINE)
+        text = view('report', 'burst', f'--time={start}-{end}')
+        first = re.search(r'^ *([\d.]+)% .* (\w+)$', text, re.MULTILINE)
         self.assertEqual(first[2], 'burst')
         # Up to a quarter of an epoch at either end is too little to stand out.
         self.assertAlmostEqual(float(first[1]) / 100 * (float(end) - float(start)), 0.285,
                                delta=0.025)
 
     def test_it_is_compared_with_the_rest(self):
-        rows = as_json('diff', '--image-path=.', '--time', '-'.join(self.burst()), 'out/burst')['rows']
+        span = '-'.join(self.burst())
+        rows = as_json('diff', '--image-path=.', '--time', span, 'out/burst')['rows']
         self.assertEqual(rows[0]['function'], 'burst')
         self.assertLess(rows[0]['old']['percent'], 1)
 

@@ -17,8 +17,8 @@ build_the_release()
 	make -s -C release/tools/oprof CFLAGS=-O0
 	mkdir old new
 	for name in oprof opreport; do
-		ln -s "$PWD/release/tools/oprof/oprof" old/$name
-		ln -s "$OPROF" new/$name
+		ln -s "$PWD/release/tools/oprof/oprof" old/"$name"
+		ln -s "$OPROF" new/"$name"
 	done
 }
 
@@ -43,7 +43,7 @@ record()
 	EOF
 	make -s -C "$OPROF_TOP" vm ICOUNT=8 SCRIPT="$PWD/script" OUT="$PWD/out"
 	for input in command system stream; do
-		"$OPROF" timeline -i out/$input >/dev/null
+		"$OPROF" timeline -i out/"$input" >/dev/null
 	done
 }
 
@@ -51,7 +51,7 @@ record()
 same_rows()
 {
 	for age in old new; do
-		"$age/$1" "${@:2}" | grep -v '^#' >$age.rows
+		"$age/$1" "${@:2}" | grep -v '^#' >"$age".rows
 	done
 	grep -q three_parts new.rows
 	diff old.rows new.rows
