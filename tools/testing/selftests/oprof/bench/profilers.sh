@@ -133,7 +133,7 @@ samples_perf()
 # shellcheck disable=SC2016 # bpftrace's variables
 OFF_CPU_SCRIPT='kprobe:finish_task_switch* {
 	@left[arg0] = nsecs;
-	$left = @left[curtask];
+	$left = @left[(uint64)curtask];
 	if ($left) {
 		@[tid, kstack, ustack] = sum(nsecs - $left);
 	}

@@ -77,8 +77,14 @@ class Shop(unittest.TestCase):
     def test_a_part_of_a_run_is_scaled_against_the_rest(self):
         rows = as_json('diff', *OLD[:2], '--absolute', '--time', '0.1-0.4', 'out/old')['rows']
         main = next(row for row in rows if row['function'] == 'main')
-        self.assertGreater(main['old']['weight'], 2 * main['new']['weight'])
-        self.assertLess(abs(main['change']), main['new']['weight'] / 5)
+        old, new = main['old']['weight'], main['new']['weight']
+        # The recorder takes its turns on the one CPU early on, so main's pace is not even.
+        report = as_json('report', *OLD, '--time', '0.1-0.4')
+        start, end = map(float, re.search(r'of ([\d.]+)-([\d.]+) s into',
+                                          '\n'.join(report['notes'])).groups())
+        scale = (end - start) / (report['duration_ns'] / 1e9 - (end - start))
+        self.assertLess(scale, 0.5)
+        self.assertAlmostEqual(main['change'], new - old * scale, delta=old * scale / 10)
 
 
 class Lines(unittest.TestCase):

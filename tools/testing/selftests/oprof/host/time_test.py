@@ -25,12 +25,15 @@ cat /test/tables >unwind_tables
 echo TIMER >counters/0/event
 echo off-cpu >counters/1/event
 echo 127 >backtrace_depth
+# On this slow CPU, taking the stacks of all sleepers would hold the program up.
+echo $$ >filter/pid
 echo 1 >reset
 echo 1 >enable
 /test/life waits
 echo 0 >enable
 cat stacks >/out/by-echo
 echo clear >unwind_tables
+echo none >filter/pid
 cd /test
 
 ./life hangs >said &
