@@ -39,7 +39,10 @@ echo clear >/dev/oprofile/unwind_tables
 rm tables
 
 oprof record -g -o /out/node -- node app.js 6 >/out/node.said
-oprof record -g -o /out/java -- java shop.App 6 >/out/java.said
+# Left to itself, the JVM inlines the two in some runs and not in others.
+oprof record -g -o /out/java -- java -XX:CompileCommand=quiet \\
+    -XX:CompileCommand=inline,shop.App::heavy -XX:CompileCommand=inline,shop.App::light \\
+    shop.App 6 >/out/java.said
 oprof record -g --runtime-setup=none -o /out/none -- node app.js 1
 oprof record -g --runtime-setup=all -o /out/all -- sh -c 'node app.js 3; java shop.App 3'
 litter >/out/after
