@@ -43,8 +43,11 @@ u64 series_prune(const char *path, const char *newest, u64 keep, u64 budget)
 	size_t count;
 	struct series_member *members = series_list_own(path, &count);
 	u64 last = members ? members[count - 1].serial : 0, kept = 1;
-	/* The next will be about as large as the newest. */
-	u64 used = budget ? disk_usage(copies) + 2 * disk_usage(newest) : 0;
+	u64 used = 0;
+
+	/* The copies are about to be trimmed, and the next will be about as large as the newest. */
+	if (budget)
+		used = min_t(u64, disk_usage(copies), budget / 2) + 2 * disk_usage(newest);
 
 	for (size_t i = count; members && i--;) {
 		if (!strcmp(members[i].path, newest) || !output_is_recording(members[i].path))

@@ -126,7 +126,9 @@ static bool begin_copy(struct cache_copy *copy, const struct profile_image *imag
 	if (path && is_cached(path, size)) {
 		utimensat(AT_FDCWD, path, just_used, 0);
 	} else if (path) {
-		begun = !cache_copy_begin(copy, path, size);
+		/* It would push out all the others, and then go itself. */
+		errno = EFBIG;
+		begun = size <= cache_limit && !cache_copy_begin(copy, path, size);
 		if (!begun && !atomic_exchange(&warned, true))
 			pr_warn("cannot keep a copy of %s in %s: %m; a report will need the file itself",
 				image->name, cache);

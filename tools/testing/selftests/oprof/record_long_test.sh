@@ -236,13 +236,19 @@ keeps_to_a_budget()
 	mkdir p.20000101-000000.000
 	echo mine >p.20000101-000000.000/notes
 
+	# Copies that have outgrown their part must not cost the recordings theirs.
+	mkdir -p p.copies/files/.size-time
+	head -c 3000000 /dev/zero >p.copies/files/.size-time/outgrown
+	touch -d 2000-01-01 p.copies/files/.size-time/outgrown
+
 	oprof record -q --rotate 300ms --budget 2M -o p -- burn 1000
 	used=$(du -sk . | cut -f 1)
 	[ $((used > 1024 && used <= 2048)) = 1 ] || fail "it takes $used KiB"
 	[ -e p.20000101-000049.000 ] || fail "a recent one has gone: $(ls)"
 	[ ! -e p.20000101-000010.000 ] || fail "the oldest is still there: $(ls)"
 	[ -e p.20000101-000000.000/notes ]
-	find p.copies -type f -size "$(stat -c %s "$(which burn)")c" | grep .
+	[ ! -e p.copies/files/.size-time/outgrown ]
+	find p.copies -type f | grep .
 }
 
 check_tool '--keep goes by order, not by date' keeps_the_latest_whatever_the_date
