@@ -129,14 +129,10 @@ samples_perf()
 	perf report --stats -i result/perf.data | awk '$1 == "SAMPLE" { print $3; exit }'
 }
 
-# The stack is taken as a task comes back, which saves keeping it meanwhile.
-# shellcheck disable=SC2016 # bpftrace's variables
-OFF_CPU_SCRIPT='kprobe:finish_task_switch* {
-	@left[arg0] = nsecs;
-	$left = @left[(uint64)curtask];
-	if ($left) {
-		@[tid, kstack, ustack] = sum(nsecs - $left);
-	}
+# The least that would do: one probe, where a real tool has a second for the task's return.
+OFF_CPU_SCRIPT='software:context-switches:1 {
+	@[tid, kstack, ustack] = sum(nsecs - @left[tid]);
+	@left[tid] = nsecs;
 }'
 
 # It counts by process and address, and so stores less than a file and an offset.
