@@ -17,6 +17,8 @@ from viewing import as_json, refusal
 
 SCRIPT = '''
 export OPROF_CACHE=/out/cache
+# With the cache filled, the recorder leaves the one CPU to the program.
+oprof record --wall -o warm-up -- ./life waits
 oprof record --wall -o /out/wall -- ./life waits
 
 oprof unwind-table -o tables ./life
@@ -55,7 +57,8 @@ SECOND = 10**9
 def setUpModule():
     build('life', Path(os.environ['OPROF_SELFTESTS'], 'workloads/life.c'), '-D_GNU_SOURCE',
           '-O2', '-fomit-frame-pointer', '-pthread')
-    in_guest(SCRIPT, ['life'], HOSTFS=1, ICOUNT=32)
+    # Without the host's files: this clock races ahead while a read of one is waited for.
+    in_guest(SCRIPT, ['life'], ICOUNT=32)
     os.environ.update(OPROF_CACHE=os.path.abspath('out/cache'), TZ='UTC')
 
 
