@@ -13,7 +13,7 @@ record_both()
 	cat >Makefile <<-'EOF'
 		all: first second third
 		first second: ; three_to_one 6 && deep_loop 6000000
-		third: ; $(MAKE) -s first && timeout 1 two_threads || true
+		third: ; $(MAKE) -s first && two_threads 20000000
 	EOF
 	cat >script <<-'EOF'
 		set -e
