@@ -20,7 +20,9 @@ oprof record -g -o /out/churn-{version} -- {CONDA}/python-{version}/bin/python3 
     >/out/churn-{version}.said
 ''' for version in PYTHONS) + f'''
 oprof record -g -o /out/node -- {CONDA}/nodejs-24/bin/node app.js 6
-DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 oprof record -g -o /out/dotnet -- {DOTNET}/dotnet App.dll 8
+# Its start takes an emulated CPU seconds, in libraries that have no symbols.
+DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 \\
+    oprof record -g -o /out/dotnet -- {DOTNET}/dotnet App.dll 300
 ls -A . /tmp >/out/left
 
 python3 -S app.py 600 >ready &
