@@ -397,23 +397,27 @@ static void expect_closed(struct __test_metadata *_metadata, const char *file)
 	}
 }
 
+static void expect_all_closed(struct __test_metadata *_metadata, const char *directory)
+{
+	glob_t files = files_of(directory);
+
+	EXPECT_GT(files.gl_pathc, 50);
+	for (size_t i = 0; i < files.gl_pathc; i++)
+		if (!is_directory(files.gl_pathv[i]))
+			expect_closed(_metadata, files.gl_pathv[i]);
+}
+
 TEST_F(member, is_refused_every_file_of_anothers)
 {
-	char *others[] = { OPROFILEFS, OPROFILEFS "/instances/roots", NULL };
-	char *own, *roots_log;
+	char *own, *bobs, *roots_log;
 
 	ASSERT_EQ(0, try_mkdir("roots"));
 	roots_log = get("error_log");
-	others[2] = format(OPROFILEFS "/instances/%s", begin_session(BOB));
+	bobs = format(OPROFILEFS "/instances/%s", begin_session(BOB));
 	own = begin_session(ALICE);
-	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
-		glob_t files = files_of(others[i]);
-
-		EXPECT_GT(files.gl_pathc, 50);
-		for (size_t j = 0; j < files.gl_pathc; j++)
-			if (!is_directory(files.gl_pathv[j]))
-				expect_closed(_metadata, files.gl_pathv[j]);
-	}
+	expect_all_closed(_metadata, OPROFILEFS);
+	expect_all_closed(_metadata, OPROFILEFS "/instances/roots");
+	expect_all_closed(_metadata, bobs);
 	EXPECT_EQ(EPERM, try_mkdir("mine"));
 	EXPECT_CONTAINS(get(MEMBERS_LOG), "open instances/new");
 	EXPECT_EQ(EPERM, try_rmdir("roots"));
@@ -421,7 +425,7 @@ TEST_F(member, is_refused_every_file_of_anothers)
 
 	/* Nor has any of that gone into a log of theirs. */
 	act_as(BOB);
-	EXPECT_STREQ("", get(format("%s/error_log", others[2])));
+	EXPECT_STREQ("", get(format("%s/error_log", bobs)));
 	EXPECT_EQ(NULL, strstr(get(MEMBERS_LOG), "instances: that is not yours"));
 	act_as(0);
 	EXPECT_STREQ(roots_log, get(OPROFILEFS "/error_log"));
