@@ -57,7 +57,9 @@ srcs := $(record-srcs) $(call if-report,$(report-srcs))
 libs := $(call if-report,$(report-libs))
 links := $(record-links) $(call if-report,$(report-links))
 objs := $(srcs:%.c=$(objdir)/%.o)
-pages := $(patsubst $(srcdir)/%.rst,$(objdir)/%.1,$(wildcard $(srcdir)/Documentation/*.rst))
+page-parts := $(wildcard $(srcdir)/Documentation/common-*.rst)
+pages := $(patsubst $(srcdir)/%.rst,$(objdir)/%.1, \
+	$(filter-out $(page-parts),$(wildcard $(srcdir)/Documentation/*.rst)))
 
 compile = $(CC) $(oprof-cppflags) $(CPPFLAGS) $(oprof-cflags) $(CFLAGS) $(EXTRA_CFLAGS)
 link = $(CC) $(CFLAGS) $(EXTRA_CFLAGS) $(oprof-ldflags) $(LDFLAGS)
@@ -82,7 +84,7 @@ $(objdir)/.include/linux/oprof.h: $(srctree)/include/uapi/linux/oprof.h
 	@mkdir -p $(@D)
 	$(Q)cp $< $@
 
-$(objdir)/Documentation/%.1: $(srcdir)/Documentation/%.rst
+$(objdir)/Documentation/%.1: $(srcdir)/Documentation/%.rst $(page-parts)
 	$(call say,MAN,$*.1)
 	@mkdir -p $(@D)
 	$(Q)$(RST2MAN) --strict $< $@
