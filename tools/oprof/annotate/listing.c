@@ -36,17 +36,7 @@ struct source_file *listing_file(struct listing *listing, const char *name,
 /* The position of the first sampled line that is not before @number. */
 static u32 find_line(const struct source_file *file, unsigned int number)
 {
-	u32 low = 0, high = file->nr_sampled;
-
-	while (low < high) {
-		u32 middle = low + (high - low) / 2;
-
-		if (file->sampled[middle].number < number)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return count_before(i, file->nr_sampled, file->sampled[i].number < number);
 }
 
 const struct count *source_counts(const struct source_file *file, unsigned int number)

@@ -53,17 +53,9 @@ void python_lines_read(struct python_lines *lines, u32 first_line, const u8 *byt
 
 u32 python_line_at(const struct python_lines *lines, u32 unit)
 {
-	u32 low = 0, high = lines->count;
+	size_t at = count_before(i, lines->count, lines->spans[i].end <= unit);
 
-	while (low < high) {
-		u32 middle = low + (high - low) / 2;
-
-		if (lines->spans[middle].end <= unit)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < lines->count ? lines->spans[low].line : 0;
+	return at < lines->count ? lines->spans[at].line : 0;
 }
 
 void python_lines_free(struct python_lines *lines)

@@ -186,19 +186,13 @@ void go_read_frames(const struct go_table *go, void (*add)(void *data, const str
 
 struct source_frame go_source_at(const struct go_table *go, u64 address)
 {
-	u64 function = 0, after = go->words[NR_FUNCTIONS], unit, name;
+	u64 function, after = go->words[NR_FUNCTIONS], unit, name;
 	s32 file, line;
 
 	if (address < function_start(go, 0) || address >= function_start(go, after))
 		return (struct source_frame){};
-	while (after - function > 1) {
-		u64 middle = function + (after - function) / 2;
-
-		if (function_start(go, middle) <= address)
-			function = middle;
-		else
-			after = middle;
-	}
+	/* The first is known to start before it. */
+	function = count_before(i, after - 1, function_start(go, i + 1) <= address);
 
 	file = value_at(go, function, RECORD_FILES, address);
 	line = value_at(go, function, RECORD_LINES, address);

@@ -313,26 +313,20 @@ unsigned int jit_code_source(const struct jit_code *code, u64 address,
 			     struct source_frame frames[SOURCE_DEPTH_MAX])
 {
 	const struct jit_position *positions = code->body->positions;
-	u32 low = 0, high = code->body->nr_positions, first, count;
+	u32 end = count_before(i, code->body->nr_positions,
+			       positions[i].offset <= address - code->start);
+	u32 first, count;
 
-	while (low < high) {
-		u32 middle = low + (high - low) / 2;
-
-		if (positions[middle].offset <= address - code->start)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (!low)
+	if (!end)
 		return 0;
 
 	/* Of plain lines at one offset, all but the last have no code. */
-	for (first = low - 1; first && positions[first].source.function; first--)
+	for (first = end - 1; first && positions[first].source.function; first--)
 		if (positions[first - 1].offset != positions[first].offset)
 			break;
-	count = min_t(u32, low - first, SOURCE_DEPTH_MAX);
+	count = min_t(u32, end - first, SOURCE_DEPTH_MAX);
 	for (u32 i = 0; i < count; i++)
-		frames[i] = positions[i == count - 1 ? low - 1 : first + i].source;
+		frames[i] = positions[i == count - 1 ? end - 1 : first + i].source;
 	frames[count - 1].function = NULL;
 	return count;
 }

@@ -138,17 +138,8 @@ static void index_dump(struct dump_picker *picker, FILE *dump, off_t size, struc
 
 static struct sighting *first_from(const struct dump_picker *picker, u64 address)
 {
-	size_t low = 0, high = picker->nr_wanted;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (picker->wanted[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return picker->wanted + low;
+	return picker->wanted +
+	       count_before(i, picker->nr_wanted, picker->wanted[i].address < address);
 }
 
 /* Code is never said to be freed: it is there until other code is. So go back from the newest. */

@@ -79,17 +79,7 @@ static void index_map(struct line_picker *picker, struct line_reader *reader, of
 /* The position of the first wanted address that is not below @address. */
 static size_t first_from(const struct line_picker *picker, u64 address)
 {
-	size_t low = 0, high = picker->nr_wanted;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (picker->wanted[middle] < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return count_before(i, picker->nr_wanted, picker->wanted[i] < address);
 }
 
 static bool covers(const struct line_picker *picker, const struct map_line *line, size_t position)

@@ -60,17 +60,9 @@ void symbol_table_sort(struct symbol_table *table)
 
 const struct symbol *symbol_table_find(const struct symbol_table *table, u64 address)
 {
-	size_t low = 0, high = table->count;
+	size_t below = count_before(i, table->count, table->symbols[i].start <= address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (table->symbols[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? innermost(&table->symbols[low - 1], address) : NULL;
+	return below ? innermost(&table->symbols[below - 1], address) : NULL;
 }
 
 void symbol_table_free(struct symbol_table *table)

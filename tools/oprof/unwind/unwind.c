@@ -80,19 +80,9 @@ void unwinder_set_mappings(struct unwinder *unwinder, const struct oprof_mapping
 
 static const struct oprof_mapping *find_mapping(const struct address_space *space, u64 address)
 {
-	u32 low = 0, high = space->count;
+	size_t at = count_before(i, space->count, space->mappings[i].end <= address);
 
-	while (low < high) {
-		u32 middle = low + (high - low) / 2;
-
-		if (address < space->mappings[middle].start)
-			high = middle;
-		else if (address >= space->mappings[middle].end)
-			low = middle + 1;
-		else
-			return &space->mappings[middle];
-	}
-	return NULL;
+	return at < space->count && space->mappings[at].start <= address ? &space->mappings[at] : NULL;
 }
 
 static __always_inline bool oprof_task_read(struct oprof_task *task, u64 address, unsigned int word,

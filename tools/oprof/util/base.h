@@ -31,6 +31,24 @@ typedef uint8_t u8;
 #define min_t(type, a, b) min((type)(a), (type)(b))
 #define max_t(type, a, b) max((type)(a), (type)(b))
 
+/*
+ * Bisects an array of @count: how many of its leading entries @is_before holds for.
+ * That is an expression in the position @i.
+ */
+#define count_before(i, count, is_before) ({					\
+	size_t before_low = 0, before_high = (count);				\
+										\
+	while (before_low < before_high) {					\
+		size_t i = before_low + (before_high - before_low) / 2;		\
+										\
+		if (is_before)							\
+			before_low = (i) + 1;					\
+		else								\
+			before_high = (i);					\
+	}									\
+	before_low;								\
+})
+
 #define NSEC_PER_MSEC	1000000ULL
 #define NSEC_PER_SEC	1000000000ULL
 
