@@ -13,7 +13,7 @@
 #define RECORDING_MAGIC		"\x89oprof\r\n"
 #define RECORDING_MAGIC_SIZE	8
 #define RECORDING_VERSION	1
-#define EPOCH_VERSION		1
+#define EPOCHS_VERSION		1
 
 #define CHUNK_HEADER_SIZE	12
 #define CHUNK_PAYLOAD_MAX	(1 << 20)
@@ -34,7 +34,7 @@ enum chunk_type {
 	CHUNK_STACKS	= 10,
 	CHUNK_COUNTS	= 11,
 	CHUNK_END	= 12,
-	CHUNK_EPOCH	= 13,
+	CHUNK_EPOCHS	= 13,
 };
 
 /* Chunks on their way to a file. A zeroed one is empty. */

@@ -273,25 +273,32 @@ static void read_counts(struct reader *reader, struct chunk *chunk)
 	}
 }
 
-static void read_epoch(struct reader *reader, struct chunk *chunk)
+/* Returns its end. @clock is that of the one before. */
+static u64 read_epoch(struct reader *reader, struct chunk *chunk, u64 clock)
 {
 	struct timeline *timeline = &reader->profile->timeline;
-	u64 start, end, id = 0, samples, weight;
+	u64 start = clock + get_signed(chunk), end = start + get_number(chunk);
+	u64 id = 0, samples, weight;
 
-	if (get_number(chunk) != EPOCH_VERSION)
-		return;
-	start = get_number(chunk);
-	end = start + get_number(chunk);
 	chunk->malformed |= end <= start;
 	if (chunk->malformed)
-		return;
-	while (chunk_has_more(chunk)) {
+		return end;
+	for (u64 left = get_number(chunk); left && !chunk->malformed; left--) {
 		id += get_signed(chunk);
 		get_count(chunk, &samples, &weight);
 		if (!chunk->malformed && map_get(&reader->stacks, id) != MISSING)
 			timeline_count(timeline, map_get(&reader->stacks, id), samples, weight);
 	}
 	timeline_append(timeline, start, end);
+	return end;
+}
+
+static void read_epochs(struct reader *reader, struct chunk *chunk)
+{
+	if (get_number(chunk) != EPOCHS_VERSION)
+		return;
+	for (u64 clock = 0; chunk_has_more(chunk);)
+		clock = read_epoch(reader, chunk, clock);
 }
 
 static void read_list(struct reader *reader, struct chunk *chunk)
@@ -336,8 +343,8 @@ static void read_chunk(struct reader *reader, struct chunk *chunk)
 	case CHUNK_IMAGES ... CHUNK_STACKS:
 		read_list(reader, chunk);
 		break;
-	case CHUNK_EPOCH:
-		read_epoch(reader, chunk);
+	case CHUNK_EPOCHS:
+		read_epochs(reader, chunk);
 		break;
 	case CHUNK_COUNTS:
 		read_counts(reader, chunk);
@@ -462,7 +469,8 @@ static bool has_epochs(const u8 *bytes, size_t size)
 
 	/* Beyond damage there may be some, and then no sample must be counted twice. */
 	for (size_t at = RECORDING_MAGIC_SIZE; at < size; at = chunk.end - bytes)
-		if (chunk_open(&chunk, bytes + at, size - at) != CHUNK_GOOD || chunk.type == CHUNK_EPOCH)
+		if (chunk_open(&chunk, bytes + at, size - at) != CHUNK_GOOD ||
+		    chunk.type == CHUNK_EPOCHS)
 			return true;
 	return false;
 }

@@ -11,8 +11,10 @@
 #include "util/alloc.h"
 #include "util/file.h"
 
-/* While recording, rewriting a file smaller than this is not worth the trouble. */
+/* A file smaller than this is not worth rewriting as it grows, and is quickly done at its end. */
 #define STALE_ALLOWANCE	65536
+/* A longer epoch goes on in another entry, which may be in another chunk. */
+#define SLICES_PER_ENTRY 1024
 
 /* Stacks share their outer frames: a caller is a place and whoever called that. */
 struct caller {
@@ -248,42 +250,46 @@ static void put_stacks(struct writer *writer, struct progress *written)
 	free(callers);
 }
 
-static void put_epoch(struct chunk_buffer *out, const struct epoch *epoch)
+/* @clock is where the chunk's last epoch ended. */
+static void put_epoch(struct chunk_buffer *out, const struct epoch *epoch, u64 *clock)
 {
 	u32 next = 0;
 
 	do {
+		u32 end = min(epoch->nr_slices, next + SLICES_PER_ENTRY);
 		s64 last_stack = 0;
-		u64 period = 0;
-		u8 *cursor;
 
-		chunk_begin(out, CHUNK_EPOCH);
-		put_number(out, EPOCH_VERSION);
-		put_number(out, epoch->start);
+		if (!chunk_has_room(out)) {
+			chunk_begin(out, CHUNK_EPOCHS);
+			put_number(out, EPOCHS_VERSION);
+			*clock = 0;
+		}
+		put_number(out, zigzag((s64)(epoch->start - *clock)));
 		put_number(out, epoch->end - epoch->start);
-		chunk_reserve(out, CHUNK_PAYLOAD_TARGET + CURSOR_ROOM);
-		cursor = cursor_open(out);
-		for (const u8 *full = cursor + CHUNK_PAYLOAD_TARGET;
-		     next < epoch->nr_slices && cursor < full; next++) {
+		put_number(out, end - next);
+		*clock = epoch->end;
+		for (; next < end; next++) {
 			const struct slice *slice = &epoch->slices[next];
+			u8 *cursor = encode_number(cursor_open(out), zigzag(slice->stack - last_stack));
 
-			cursor = encode_number(cursor, zigzag(slice->stack - last_stack));
-			cursor = encode_count(cursor, &period, slice->samples, slice->weight);
+			cursor_close(out, encode_count(cursor, &out->period, slice->samples,
+						       slice->weight));
 			last_stack = slice->stack;
 		}
-		cursor_close(out, cursor);
-		chunk_end(out);
 	} while (next < epoch->nr_slices);
 }
 
 static void put_epochs(struct chunk_buffer *out, const struct timeline *timeline,
 		       struct progress *written)
 {
+	u64 clock = 0;
+
 	if (!written->epochs)
 		written->coarsenings = timeline->coarsenings;
 	/* Merged epochs must wait for a rewrite, or their samples would be there twice. */
 	while (written->coarsenings == timeline->coarsenings && written->epochs < timeline->nr_final)
-		put_epoch(out, &timeline->epochs[written->epochs++]);
+		put_epoch(out, &timeline->epochs[written->epochs++], &clock);
+	chunk_end(out);
 }
 
 static void put_news(struct writer *writer, struct progress *written, bool finished)
@@ -395,7 +401,8 @@ static bool worth_rewriting(const struct writer *writer, bool finished)
 		return true;
 	/* One of a series is to survive a power cut, and to have its duration at its start. */
 	if (finished)
-		return !writer->written.stacks || stale > live / 2 || writer->profile->system.serial;
+		return !writer->written.stacks || live < STALE_ALLOWANCE || stale > live / 2 ||
+		       writer->profile->system.serial;
 	return stale > 4 * live + STALE_ALLOWANCE;
 }
 

@@ -126,9 +126,8 @@ keeps_the_newest()
 # Kernel places are left out: a longer run finds ever more of them.
 grows_with_places_not_time()
 {
-	# Epochs add to that up to their limit, which time_test has.
-	oprof record --interval none -e TIMER:500000::0:1 -o short -- burn 450
-	oprof record --interval none -e TIMER:500000::0:1 -o long -- burn 4500
+	oprof record -e TIMER:500000::0:1 -o short -- burn 450
+	oprof record -e TIMER:500000::0:1 -o long -- burn 4500
 	short=$(wc -c <short/samples)
 	long=$(wc -c <long/samples)
 	echo "$(samples short) samples in $short bytes, $(samples long) in $long"

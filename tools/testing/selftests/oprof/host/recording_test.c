@@ -166,6 +166,42 @@ TEST_F(recording, the_deepest_stacks_come_back)
 	EXPECT_TRUE(loads_as(self, 1));
 }
 
+/* Among them are empty ones, gaps, and some that are longer than a chunk. */
+TEST_F(recording, epochs_come_back)
+{
+	struct timeline *written = &self->written.timeline;
+	struct profile loaded = {};
+	u64 clock = 1ULL << 60;
+
+	add_samples(self, 9000, 2000, 3);
+	for (u32 epoch = 0; epoch < 60; epoch++) {
+		u64 start = clock + pick(self, 2), slices = epoch % 7 ? epoch % 3 : 5000;
+
+		for (u32 stack = 0; stack < slices; stack++)
+			timeline_count(written, stack * 11 % 5000, 1 + pick(self, 2),
+				       1000ULL * (1 + pick(self, 2)));
+		clock = start + 1000 + pick(self, 1000);
+		timeline_close(written, start, clock);
+		if (epoch % 25 == 24)
+			ASSERT_EQ(0, writer_flush(self->writer));
+	}
+	ASSERT_EQ(0, writer_flush(self->writer));
+
+	ASSERT_EQ(0, profile_load(&loaded, "data"));
+	ASSERT_EQ(60, loaded.timeline.nr_epochs);
+	for (u32 i = 0; i < 60; i++) {
+		const struct epoch *ours = &written->epochs[i], *back = &loaded.timeline.epochs[i];
+
+		ASSERT_TRUE(ours->start == back->start && ours->end == back->end);
+		ASSERT_EQ(ours->nr_slices, back->nr_slices);
+		for (u32 j = 0; j < ours->nr_slices; j++)
+			ASSERT_TRUE(ours->slices[j].stack == back->slices[j].stack &&
+				    ours->slices[j].samples == back->slices[j].samples &&
+				    ours->slices[j].weight == back->slices[j].weight);
+	}
+	profile_free(&loaded);
+}
+
 TEST_F(recording, repeated_counts_do_not_pile_up)
 {
 	off_t first;

@@ -51,7 +51,7 @@ def write_interval(minute, seconds, serial=None, timed=True, series='spool/p'):
         chunk(8, 0, *each(lambda n: ('app', 0, 0, count + n + 1, 0, 0))),
         chunk(10, 0, *each(lambda n: (2 * n, 2 * bool(n), 2 * totals[n] + 1, totals[n])))]
     for index, second in enumerate(seconds if timed else []):
-        chunks.append(chunk(13, 1, start + index * length, length, *each(
+        chunks.append(chunk(13, 1, 2 * (start + index * length), length, count, *each(
             lambda n: (2 * bool(n), 2 * second.get(n, 0) + 1, second.get(n, 0)))))
     path = Path(time.strftime(f'{series}.%Y%m%d-%H%M%S.000', time.gmtime(start // SECOND)))
     path.mkdir(parents=True)

@@ -48,10 +48,8 @@ old_tests_on_this_tool()
 {
 	release_with old_tests drivers events include/uapi tools/oprof
 	run_tests old_tests "$COMMAND_TESTS"
-	# Epochs make a short recording grow, which may or may not double it.
-	grep -vx 'record_safety_test: ten times as long is under twice the size' failed >others || true
 	# These two expect a second recorder to be refused.
-	diff - others <<-EOF
+	diff - failed <<-EOF
 		record_test: a busy driver names its reader
 		record_test: a run started by echo is named and left alone
 	EOF

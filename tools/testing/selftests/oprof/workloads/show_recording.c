@@ -76,6 +76,8 @@ int main(int argc, char **argv)
 			return 1;
 
 	show_fields(NULL, system_fields, &profile.system);
+	if (profile.timeline.nr_epochs)
+		printf("timeline\tepochs\t%u\n", profile.timeline.nr_epochs);
 	for (u32 i = 0; i < profile.nr_events; i++)
 		show_fields(profile.events[i].name, event_fields, &profile.events[i]);
 	for (u32 i = 0; i < profile.nr_stats; i++) {
