@@ -18,6 +18,7 @@
  * struct loader - an open file, and the table that is being written to it
  * @lock: one write() at a time; nests outside the session's
  * @failed: the errno of a refusal, after which there is no telling where a table starts
+ * @transient: so are the tables from here on
  * @length: how much of the table has come
  * @loaded: where it is, once its header is whole
  * @header: where it is until then
@@ -25,6 +26,7 @@
 struct loader {
 	struct mutex lock;	/* see above */
 	int failed;
+	bool transient;
 	size_t length;
 	struct oprof_loaded_table *loaded;
 	struct oprof_unwind_table header;
@@ -99,6 +101,7 @@ static int end_table(struct file *file, struct oprof_why *why)
 	if (loader->loaded->table.python_size)
 		vet_python(file, &loader->loaded->table);
 
+	loader->loaded->transient = loader->transient;
 	mutex_lock(&session->lock);
 	loader->loaded->borrowed = session->reader && session->reader->saved;
 	mutex_lock(&session->store.lock);
@@ -132,12 +135,12 @@ static ssize_t take(struct file *file, const char __user *from, size_t count, st
 	return err ?: (ssize_t)count;
 }
 
-static bool says_clear(const char __user *from, size_t count)
+static bool says(const char *word, const char __user *from, size_t count)
 {
 	char text[16] = {};
 
 	return count < sizeof(text) && !copy_from_user(text, from, count) &&
-	       !strcmp(strim(text), "clear");
+	       !strcmp(strim(text), word);
 }
 
 static void abandon_table(struct loader *loader)
@@ -152,9 +155,14 @@ static int load(struct file *file, const char __user *from, size_t count, struct
 {
 	struct oprof_session *session = oprof_node_of(file)->session;
 	struct loader *loader = loader_of(file);
+	bool is_between = !loader->failed && !loader->length;
 	ssize_t taken;
 
-	if (!loader->failed && !loader->length && says_clear(from, count)) {
+	if (is_between && says("transient", from, count)) {
+		loader->transient = true;
+		return 0;
+	}
+	if (is_between && says("clear", from, count)) {
 		mutex_lock(&session->store.lock);
 		oprof_unwind_tables_drop(&session->store, false);
 		mutex_unlock(&session->store.lock);
@@ -206,6 +214,8 @@ static int tables_show(struct seq_file *m, void *unused)
 			seq_printf(m, "\tbuild_id=%*phN", table->build_id_size, table->build_id);
 		if (table->python_size)
 			seq_puts(m, "\tpython=1");
+		if (loaded->transient)
+			seq_puts(m, "\ttransient=1");
 		seq_putc(m, '\n');
 	}
 	mutex_unlock(&store->lock);

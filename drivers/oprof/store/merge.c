@@ -9,6 +9,7 @@
 #include "store/python.h"
 #include "store/rows.h"
 #include "store/stop.h"
+#include "store/unwind_tables.h"
 
 /* Empty @batch, which no CPU is using and may be NULL. It counts as @cpu's. */
 void oprof_merge_batch(struct oprof_store *store, unsigned int cpu, struct oprof_batch *batch)
@@ -88,6 +89,7 @@ static void recycle_images(struct oprof_store *store)
 {
 	struct oprof_names *names = store->names;
 
+	oprof_unwind_tables_sweep(store);
 	bitmap_zero(names->retired, OPROF_IMAGES_MAX);
 	oprof_symbols_mark_modules(&names->symbols, names->used);
 	oprof_labels_retire(&names->labels, names->used, names->retired);
@@ -99,11 +101,12 @@ static void recycle_images(struct oprof_store *store)
 	oprof_labels_recycle(&names->labels, names->used, names->retired);
 }
 
-/* Without this, a machine that keeps making code would run out of images or symbols. */
+/* Without this, a machine that keeps making code would run out of images, tables or symbols. */
 void oprof_recycle_names(struct oprof_store *store)
 {
 	struct oprof_names *names = store->names;
-	bool lacks_images = oprof_images_crowded(&names->labels.images);
+	bool lacks_images = oprof_images_crowded(&names->labels.images) ||
+			    oprof_unwind_tables_crowded(store);
 	bool lacks_symbols = oprof_symbols_crowded(&names->symbols);
 
 	if (!lacks_images && !lacks_symbols)

@@ -48,6 +48,8 @@ struct oprof_feed {
  * @events: what their keys refer to
  * @unwind_tables: each a &struct oprof_loaded_table
  * @unwind_memory: the bytes in them
+ * @new_transients: how many transient ones have come since the last sweep
+ * @new_transient_memory: the bytes in those
  * @has_python: one of them is for CPython
  * @feeds: by CPU
  * @sampling: the CPUs that have a sampler
@@ -74,6 +76,8 @@ struct oprof_store {
 	struct oprof_events events;
 	struct list_head unwind_tables;
 	size_t unwind_memory;
+	unsigned int new_transients;
+	size_t new_transient_memory;
 	bool has_python;
 
 	struct oprof_feed *feeds;

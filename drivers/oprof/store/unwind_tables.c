@@ -9,6 +9,8 @@
 
 /* This bounds the search for an image's table. */
 #define TABLES_MAX	OPROF_IMAGES_MAX
+/* New transient tables may take this part of either limit. It takes two sweeps to free one. */
+#define SWEEP_FRACTION	8
 
 static unsigned int max_unwind_mib = 256;
 module_param(max_unwind_mib, uint, 0644);
@@ -21,11 +23,16 @@ static struct oprof_quota shared_quota = {
 	.error = -ENOSPC,
 };
 
+static struct oprof_quota *quota_of(const struct oprof_store *store)
+{
+	return store->quota ?: &shared_quota;
+}
+
 struct oprof_loaded_table *oprof_unwind_table_alloc(const struct oprof_store *store,
 						    const struct oprof_unwind_table *header,
 						    struct oprof_why *why)
 {
-	struct oprof_quota *quota = store->quota ?: &shared_quota;
+	struct oprof_quota *quota = quota_of(store);
 	struct oprof_loaded_table *loaded;
 
 	if (!oprof_quota_take(quota, header->size)) {
@@ -153,6 +160,10 @@ int oprof_unwind_tables_add(struct oprof_store *store, struct oprof_loaded_table
 
 	list_add(&loaded->link, &store->unwind_tables);
 	store->unwind_memory += loaded->table.size;
+	if (loaded->transient) {
+		store->new_transients++;
+		store->new_transient_memory += loaded->table.size;
+	}
 	store->has_python |= !!loaded->table.python_size;
 	/* An image can have matched the old one by its name, and not match the new one. */
 	rematch(store, list_empty(&gone) ? &loaded->table : NULL);
@@ -175,4 +186,41 @@ void oprof_unwind_tables_drop(struct oprof_store *store, bool only_borrowed)
 	if (!list_empty(&gone))
 		rematch(store, NULL);
 	free_all(&gone);
+}
+
+/* Whether it is time to recycle images, so that their tables can go. */
+bool oprof_unwind_tables_crowded(struct oprof_store *store)
+{
+	u64 limit = (u64)READ_ONCE(*quota_of(store)->mib) << 20;
+
+	return store->new_transients >= TABLES_MAX / SWEEP_FRACTION ||
+	       store->new_transient_memory > limit / SWEEP_FRACTION;
+}
+
+/*
+ * Free the transient tables that no image has. This comes before images are recycled,
+ * so a file that is in steady use finds its table still there when it is next sampled.
+ */
+void oprof_unwind_tables_sweep(struct oprof_store *store)
+{
+	struct oprof_images *images = &store->names->labels.images;
+	struct oprof_loaded_table *loaded, *next;
+	unsigned int id;
+	LIST_HEAD(gone);
+
+	lockdep_assert_held(&store->lock);
+	list_for_each_entry(loaded, &store->unwind_tables, link)
+		loaded->is_used = !loaded->transient;
+	for_each_set_bit(id, images->allocated, OPROF_IMAGES_MAX)
+		if (images->by_id[id].unwind)
+			container_of(images->by_id[id].unwind, typeof(*loaded), table)->is_used = true;
+
+	/* The CPUs forgot a table when they forgot its last image. */
+	list_for_each_entry_safe(loaded, next, &store->unwind_tables, link)
+		if (!loaded->is_used)
+			unlist(store, loaded, &gone);
+	free_all(&gone);
+	WRITE_ONCE(images->have_tables, !list_empty(&store->unwind_tables));
+	store->new_transients = 0;
+	store->new_transient_memory = 0;
 }

@@ -11,12 +11,16 @@
  * @link: in its store's list, newest first
  * @quota: what it counts against
  * @borrowed: it goes when the reader that has borrowed the session is done with it
+ * @transient: its writer will load it again for a new image, so it can go when no image has it
+ * @is_used: scratch space for finding that out
  * @table: as it was written
  */
 struct oprof_loaded_table {
 	struct list_head link;
 	struct oprof_quota *quota;
 	bool borrowed;
+	bool transient;
+	bool is_used;
 	struct oprof_unwind_table table;
 };
 
@@ -32,12 +36,16 @@ void oprof_unwind_table_free(struct oprof_loaded_table *loaded);
 int oprof_unwind_tables_add(struct oprof_store *store, struct oprof_loaded_table *loaded,
 			    struct oprof_why *why);
 void oprof_unwind_tables_drop(struct oprof_store *store, bool only_borrowed);
+bool oprof_unwind_tables_crowded(struct oprof_store *store);
+void oprof_unwind_tables_sweep(struct oprof_store *store);
 void oprof_unwind_tables_match(struct oprof_store *store, struct oprof_image *image);
 void oprof_unwind_tables_match_all(struct oprof_store *store);
 
 #else
 
 static inline void oprof_unwind_tables_drop(struct oprof_store *store, bool only_borrowed) {}
+static inline bool oprof_unwind_tables_crowded(struct oprof_store *store) { return false; }
+static inline void oprof_unwind_tables_sweep(struct oprof_store *store) {}
 static inline void oprof_unwind_tables_match(struct oprof_store *store,
 					     struct oprof_image *image) {}
 static inline void oprof_unwind_tables_match_all(struct oprof_store *store) {}

@@ -172,6 +172,34 @@ TEST_F(tables, a_borrowers_go_with_it)
 	EXPECT_TRUE(is_cut_by_table());
 }
 
+TEST_F(tables, transient_ones_go_once_no_image_has_them)
+{
+	struct oprof_unwind_table *table = table_of_kind(OPROF_UNWIND_NONE);
+	int fd = open_file(TABLES, O_WRONLY);
+
+	ASSERT_EQ(10, write(fd, "transient\n", 10));
+	ASSERT_EQ((ssize_t)table->size, write(fd, table, table->size));
+	EXPECT_CONTAINS(get(TABLES), "transient=1");
+	write_code_file(SCRATCH "/never-sampled", 0);
+	table = forge_table(SCRATCH "/never-sampled", &(struct oprof_unwind_rule){}, 1);
+	ASSERT_EQ(0, load(table));
+	start();
+	EXPECT_TRUE(is_cut_by_table());
+
+	/* For more files than a session can hold the tables of. */
+	strcpy(table->name, "absent");
+	for (table->mtime_sec = 0; table->mtime_sec < 4200; table->mtime_sec++) {
+		table->checksum = oprof_unwind_checksum(table);
+		ASSERT_EQ((ssize_t)table->size, write(fd, table, table->size));
+		if (table->mtime_sec % 100 == 0)
+			set("dump", "1");
+	}
+	EXPECT_NULL(strstr(get(TABLES), "\tmtime=2900\t"));
+	EXPECT_CONTAINS(get(TABLES), "\tmtime=4199\t");
+	EXPECT_CONTAINS(get(TABLES), "never-sampled");
+	EXPECT_TRUE(is_cut_by_table());
+}
+
 TEST_F(tables, wrong_ones_lose_no_sample)
 {
 	start();
