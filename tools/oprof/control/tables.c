@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "control/driver.h"
@@ -9,6 +10,7 @@
 #include "util/file.h"
 
 #define TABLES		"unwind_tables"
+#define TRANSIENT	"transient"
 #define FILE_SIZE_MAX	(1 << 30)
 
 bool driver_takes_tables(int fs)
@@ -17,19 +19,22 @@ bool driver_takes_tables(int fs)
 }
 
 /* Returns NULL, or why not. The caller frees that. */
-static char *load(int fs, const void *tables, size_t size)
+static char *load(int fs, const void *tables, size_t size, enum table_life life)
 {
 	int fd = openat(fs, TABLES, O_WRONLY | O_CLOEXEC);
-	char *reason = fd < 0 || write_all(fd, tables, size) ? driver_reason(fs, TABLES) : NULL;
+	bool failed = fd < 0 ||
+		      (life == TABLE_TRANSIENT && write_all(fd, TRANSIENT, strlen(TRANSIENT))) ||
+		      write_all(fd, tables, size);
+	char *reason = failed ? driver_reason(fs, TABLES) : NULL;
 
 	if (fd >= 0)
 		close(fd);
 	return reason;
 }
 
-void tables_load(int fs, const struct oprof_unwind_table *table)
+void tables_load(int fs, const struct oprof_unwind_table *table, enum table_life life)
 {
-	char *reason = load(fs, table, table->size);
+	char *reason = load(fs, table, table->size, life);
 
 	if (reason)
 		pr_warn_limited("the driver refuses the unwind table for %s: %s", table->name, reason);
@@ -68,7 +73,7 @@ int tables_load_file(int fs, const char *path)
 	if (!tables)
 		return -1;
 
-	reason = load(fs, tables, size);
+	reason = load(fs, tables, size, TABLE_LASTING);
 	if (!reason && !ends_with_a_table(tables, size))
 		reason = xstrdup("it is cut short: copy it again");
 	free(tables);

@@ -7,10 +7,15 @@
 
 #include "util/base.h"
 
+enum table_life {
+	TABLE_LASTING,
+	TABLE_TRANSIENT,	/* it will be loaded again whenever its image is announced */
+};
+
 /* False for an older driver, or one that was built without them. */
 bool driver_takes_tables(int fs);
 /* Warns if it is refused. Any thread may call this. */
-void tables_load(int fs, const struct oprof_unwind_table *table);
+void tables_load(int fs, const struct oprof_unwind_table *table, enum table_life life);
 /* From what "oprof unwind-table" wrote. */
 int tables_load_file(int fs, const char *path);
 

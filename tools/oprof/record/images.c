@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <linux/capability.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -67,9 +68,13 @@ static void discard(struct image_errand *task)
 
 static int open_image(const struct image_errand *task)
 {
+	int fd;
+
 	if (task->image.kind != OPROF_IMAGE_FILE)
 		return -1;
-	return ioctl(task->buffer, OPROF_IOC_OPEN_IMAGE, &task->record->cookie);
+	fd = ioctl(task->buffer, OPROF_IOC_OPEN_IMAGE, &task->record->cookie);
+	/* On a busy machine, the driver may have let go of it before we came. */
+	return fd < 0 && errno == ESTALE ? keep_open_by_name(&task->image) : fd;
 }
 
 static void copy_to_cache(void *data)
@@ -83,7 +88,8 @@ static void copy_to_cache(void *data)
 	discard(task);
 }
 
-static void load_table(int fs, struct oprof_unwind_table *table, enum python_frames python)
+static void load_table(int fs, struct oprof_unwind_table *table, enum python_frames python,
+		       enum table_life life)
 {
 	static atomic_bool warned;
 
@@ -91,7 +97,7 @@ static void load_table(int fs, struct oprof_unwind_table *table, enum python_fra
 		pr_warn("stacks will have no Python functions: reading them needs CAP_SYS_PTRACE");
 	if (OPROF_REPORT && python != PYTHON_WANTED)
 		unwind_table_drop_python(table);
-	tables_load(fs, table);
+	tables_load(fs, table, life);
 }
 
 static void make_table(void *data)
@@ -107,7 +113,7 @@ static void make_table(void *data)
 	task->was_read = true;
 	task->table = result.table;
 	if (task->table && task->fs >= 0 && !(task->has_own_tables && result.lacks_rules))
-		load_table(task->fs, task->table, task->python);
+		load_table(task->fs, task->table, task->python, TABLE_TRANSIENT);
 }
 
 /* Give the unwinder the tables that have been made. */
@@ -174,10 +180,11 @@ void images_init(struct images *images, const struct claim *claim, const struct 
 	images->unwinder = unwinder_new();
 	if (unwinds_in_kernel(sampling) && driver_takes_tables(claim->fs))
 		images->fs = claim->fs;
-	preload_make(&images->preloaded, images->fs < 0 ? NULL : sampling->program);
+	preload_make(&images->preloaded, images->fs < 0 ? NULL : sampling);
 	for (size_t i = 0; images->fs >= 0 && i < images->preloaded.count; i++)
 		if (!(images->has_own_tables && images->preloaded.results[i].lacks_rules))
-			load_table(images->fs, images->preloaded.results[i].table, images->python);
+			load_table(images->fs, images->preloaded.results[i].table, images->python,
+				   TABLE_LASTING);
 }
 
 void images_destroy(struct images *images)
@@ -204,7 +211,7 @@ void images_add(struct images *images, const struct oprof_image_record *record,
 		if (!table && image->kind == OPROF_IMAGE_VDSO) {
 			table = unwind_table_of_vdso(image->name).table;
 			if (table && images->fs >= 0)
-				tables_load(images->fs, table);
+				tables_load(images->fs, table, TABLE_LASTING);
 		}
 		settle(images, false);
 		for (task = images->awaited; task; task = task->next)

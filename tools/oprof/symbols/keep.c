@@ -161,13 +161,37 @@ static void keep_vdso(const struct profile_image *image)
 	act_as_self();
 }
 
+static bool was_sampled(const struct profile_image *image, int fd, struct stat *status)
+{
+	return !fstat(fd, status) && S_ISREG(status->st_mode) &&
+	       (u64)status->st_size == image->file_size &&
+	       status->st_mtim.tv_sec == image->mtime_sec &&
+	       (u32)status->st_mtim.tv_nsec == image->mtime_nsec;
+}
+
+int keep_open_by_name(const struct profile_image *image)
+{
+	/* The name may lead anywhere by now, and just opening a device can do harm. */
+	int place = open(image->name, O_PATH | O_CLOEXEC), fd = -1;
+	struct stat status;
+
+	if (place < 0)
+		return -1;
+	if (was_sampled(image, place, &status)) {
+		char *path = xasprintf("/proc/self/fd/%d", place);
+
+		fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+		free(path);
+	}
+	close(place);
+	return fd;
+}
+
 static bool is_worth_keeping(const struct profile_image *image, int fd, struct stat *status)
 {
 	char magic[SELFMAG];
 
-	return !fstat(fd, status) && (u64)status->st_size == image->file_size &&
-	       status->st_mtim.tv_sec == image->mtime_sec &&
-	       (u32)status->st_mtim.tv_nsec == image->mtime_nsec &&
+	return was_sampled(image, fd, status) &&
 	       image->file_size <= FILE_SIZE_MAX && cache_may_share(status) &&
 	       pread(fd, magic, SELFMAG, 0) == SELFMAG && !memcmp(magic, ELFMAG, SELFMAG);
 }

@@ -18,8 +18,10 @@ bool keep_has_cache(void);
 /* Once that has said yes. */
 const char *keep_cache_directory(void);
 
-/* These two wait for filesystems. Any threads may call them at once. */
+/* These three wait for filesystems. Any threads may call them at once. */
 
+/* The file at its path, if that has the size and time that were sampled; or -1. */
+int keep_open_by_name(const struct profile_image *image);
 /* Copies the vDSO, or the file @fd, to the cache. */
 void keep_copy(const struct profile_image *image, int fd);
 /* Brings the cache down to its limit, if it has grown. */

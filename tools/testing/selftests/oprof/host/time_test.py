@@ -12,7 +12,7 @@ import unittest
 from pathlib import Path
 
 import ktap
-from naming import GUEST, build, in_guest, oprof
+from naming import GUEST, build, in_guest, oprof, run
 from viewing import as_json, refusal
 
 SCRIPT = '''
@@ -42,7 +42,8 @@ cd /test
 until [ -s said ]; do sleep 0.2; done
 sleep 0.2
 oprof record --wall --unwind-tables tables -p $! -d 3 -o /out/hang
-oprof record --wall -p $! -d 6 -o /out/late-tables
+# With -p, the tables would come first.
+oprof record --wall -u 0 -d 6 -o /out/late-tables
 kill $!
 
 date +%T >/out/began
@@ -161,7 +162,8 @@ class Timelines(unittest.TestCase):
                              folded(*options))
 
     def test_neighbours_are_merged(self):
-        epochs = Path('out/coarse/samples').read_bytes().count(b'\xf7oc\x0d')
+        shown = run(Path(os.environ['OPROF_WORKLOADS'], 'show_recording'), 'out/coarse').stdout
+        epochs = int(re.search(r'^timeline\tepochs\t(\d+)$', shown, re.MULTILINE)[1])
         self.assertTrue(256 <= epochs < 512, epochs)
 
     def test_times_of_day(self):
