@@ -167,9 +167,9 @@ no_user_frames_while_entering()
 {
 	echo 127 >backtrace_depth
 	sample "dd if=/dev/zero of=/dev/null bs=1 count=200000" "$cycles:100003"
-	entering=$(grep -c ';entry_SYSCALL_64_\[k\] ' stacks)
-	equal "stacks that are cut there" "$entering" \
-		"$(grep -c '^[^;]*;\[truncated\];entry_SYSCALL_64_\[k\] ' stacks)"
+	# At this label the kernel's stack is in use, but has only half of the user's registers.
+	entering=';entry_SYSCALL_64_safe_stack_\[k\] '
+	equal "the stacks there" 'dd;[truncated]' "$(sed -n "s/$entering.*//p" stacks | sort -u)"
 	[ "$(cat stats/truncated_kernel)" -gt 0 ]
 	grep -q '^dd;.*libc.*;do_syscall_64_' stacks
 }
