@@ -180,7 +180,7 @@ void images_init(struct images *images, const struct claim *claim, const struct 
 	images->unwinder = unwinder_new();
 	if (unwinds_in_kernel(sampling) && driver_takes_tables(claim->fs))
 		images->fs = claim->fs;
-	preload_make(&images->preloaded, images->fs < 0 ? NULL : sampling);
+	preload_make(&images->preloaded, images->fs < 0 ? NULL : sampling->program);
 	for (size_t i = 0; images->fs >= 0 && i < images->preloaded.count; i++)
 		if (!(images->has_own_tables && images->preloaded.results[i].lacks_rules))
 			load_table(images->fs, images->preloaded.results[i].table, images->python,

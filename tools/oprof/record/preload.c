@@ -10,13 +10,11 @@
 #include "util/errand.h"
 #include "util/file.h"
 
-/* After this long sampling starts anyway, and the tables are made as it goes. */
+/* After this long the command starts anyway, and its tables are made as it runs. */
 #define PATIENCE	(10 * NSEC_PER_SEC)
 
 struct preload_errand {
-	char *program;		/* or else: */
-	u32 *pids;
-	u32 nr_pids;
+	char *program;
 	struct preloaded made;
 };
 
@@ -26,50 +24,40 @@ static void add(struct preloaded *preloaded, struct table_result result)
 		*array_push(preloaded->results, preloaded->count) = result;
 }
 
-static void make_all(void *data)
+static void make_for_program(void *data)
 {
 	struct preload_errand *task = data;
+	char *path = find_program(task->program);
 	struct needed_files needed = {};
 
-	if (task->program) {
-		char *path = find_program(task->program);
-
-		needed_add(&needed, path);
-		free(path);
-	}
-	for (u32 i = 0; i < task->nr_pids; i++)
-		needed_add_mapped(&needed, task->pids[i]);
+	needed_add(&needed, path);
 	for (size_t i = 0; i < needed.count; i++)
 		add(&task->made, unwind_table_make(needed.files[i].fd, needed.files[i].path, NULL));
 	needed_free(&needed);
+	free(path);
 }
 
-static void add_sampled(struct preloaded *preloaded, const struct sampling *sampling)
+static void add_program(struct preloaded *preloaded, const char *program)
 {
 	struct preload_errand *task = xcalloc(1, sizeof(*task));
 	struct errand *errand;
 
-	if (sampling->program)
-		task->program = xstrdup(sampling->program);
-	for (u32 i = 0; !sampling->program && i < sampling->nr_pids; i++)
-		*array_push(task->pids, task->nr_pids) = sampling->pids[i];
-	errand = errand_start(xasprintf("reading %s", sampling->program ?: "what is mapped"),
-			      make_all, task);
+	task->program = xstrdup(program);
+	errand = errand_start(xasprintf("reading %s", program), make_for_program, task);
 	/* One that is still going on keeps its task. */
 	if (!errand || errand_wait(errand, clock_ns(CLOCK_MONOTONIC) + PATIENCE)) {
 		*preloaded = task->made;
 		free(task->program);
-		free(task->pids);
 		free(task);
 	}
 	errand_put(errand);
 }
 
-void preload_make(struct preloaded *preloaded, const struct sampling *sampling)
+void preload_make(struct preloaded *preloaded, const char *program)
 {
 	*preloaded = (struct preloaded){};
-	if (sampling && (sampling->program || sampling->nr_pids))
-		add_sampled(preloaded, sampling);
+	if (program)
+		add_program(preloaded, program);
 	add(preloaded, unwind_table_of_vdso("[vdso]"));
 }
 

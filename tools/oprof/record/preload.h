@@ -3,7 +3,6 @@
 #ifndef OPROF_RECORD_PRELOAD_H
 #define OPROF_RECORD_PRELOAD_H
 
-#include "control/settings.h"
 #include "unwind/table.h"
 
 struct preloaded {
@@ -11,8 +10,8 @@ struct preloaded {
 	size_t count;
 };
 
-/* For the vDSO, and for the code of the command or processes of @sampling, which may be NULL. */
-void preload_make(struct preloaded *preloaded, const struct sampling *sampling);
+/* For the vDSO, and for @program, if that is not NULL, with its libraries. */
+void preload_make(struct preloaded *preloaded, const char *program);
 /* A copy of @image's table, or NULL. To be freed. */
 struct oprof_unwind_table *preload_find(const struct preloaded *preloaded,
 					const struct oprof_image_record *image);

@@ -11,21 +11,20 @@
 #include "symbols/section.h"
 #include "unwind/needed.h"
 #include "util/alloc.h"
-#include "util/process.h"
 
-#define OPEN_FLAGS	(O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
+#define OPEN_FLAGS	(O_RDONLY | O_NONBLOCK | O_CLOEXEC)
 #define ORIGIN		"$ORIGIN"
 #define USUAL_FOLDERS	"{/usr/local,,/usr}/{lib/*-linux-*,lib64,lib32,lib}"
 
 /* An absolute link in a copy of a root leads to that root. */
-static int open_inside(const char *sysroot, const char *path)
+static int open_inside(const struct needed_files *needed, const char *path)
 {
 	struct open_how how = { .flags = OPEN_FLAGS, .resolve = RESOLVE_IN_ROOT };
 	int root, fd;
 
-	if (!sysroot)
+	if (!needed->sysroot)
 		return open(path, OPEN_FLAGS);
-	root = open(sysroot, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	root = open(needed->sysroot, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (root < 0)
 		return -1;
 	fd = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
@@ -66,7 +65,7 @@ static void add_file(struct needed_files *needed, int fd, const char *name)
 /* Frees @path. A folder may well hold another machine's library of the same name. */
 static bool try_library(struct needed_files *needed, const GElf_Ehdr *user, char *path)
 {
-	int fd = open_inside(needed->sysroot, path);
+	int fd = open_inside(needed, path);
 	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
 	GElf_Ehdr header;
 	bool fits = elf && gelf_getehdr(elf, &header) && header.e_machine == user->e_machine &&
@@ -159,7 +158,7 @@ static void add_libraries_of(struct needed_files *needed, Elf *elf, struct searc
 int needed_add(struct needed_files *needed, const char *path)
 {
 	size_t next = needed->count;
-	int fd = open_inside(needed->sysroot, inside(needed, path));
+	int fd = open_inside(needed, inside(needed, path));
 
 	/* The unstripped program is often kept outside the root. */
 	if (fd < 0 && needed->sysroot)
@@ -180,26 +179,6 @@ int needed_add(struct needed_files *needed, const char *path)
 		free(search.origin);
 	}
 	return 0;
-}
-
-void needed_add_mapped(struct needed_files *needed, u32 pid)
-{
-	char *maps = process_read(pid, "maps", NULL), *rest = maps, *line;
-	char *root = xasprintf("/proc/%u/root", pid);
-
-	while ((line = strsep(&rest, "\n"))) {
-		const char *path = strchr(line, '/');
-		int fd;
-
-		/* The permissions follow the addresses. */
-		if (!path || strncmp(strchrnul(line, ' '), " r-x", strlen(" r-x")) != 0)
-			continue;
-		fd = open_inside(root, path);
-		if (fd >= 0)
-			add_file(needed, fd, path);
-	}
-	free(root);
-	free(maps);
 }
 
 void needed_free(struct needed_files *needed)

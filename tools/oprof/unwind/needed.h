@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finding the files that a program maps when it starts, here or on another machine, or has now. */
+/* Finding the files that a program has mapped when it starts, on this machine or another. */
 #ifndef OPROF_UNWIND_NEEDED_H
 #define OPROF_UNWIND_NEEDED_H
 
@@ -25,8 +25,6 @@ struct needed_files {
 
 /* Adds @path, its loader and its libraries, each once. Leaves the cause in errno. */
 int needed_add(struct needed_files *needed, const char *path);
-/* Adds the files whose code a running process has mapped, as far as they can be opened. */
-void needed_add_mapped(struct needed_files *needed, u32 pid);
 void needed_free(struct needed_files *needed);
 
 #endif

@@ -68,19 +68,6 @@ keeps_a_copy_though_held_up()
 	equal copies 1 "$(find cache -type f -exec cmp -s late {} ';' -print | wc -l)"
 }
 
-# It sleeps, so no sample can have shown its file.
-starts_with_the_tables_of_a_process()
-{
-	sleep 600 &
-	sleeper=$!
-	oprof record -q -g -p $sleeper &
-	wait_until is_sampling
-	tables=$(cut -f 1 $FS/unwind_tables)
-	kill $sleeper
-	wait $!
-	echo "$tables" | grep -x busybox
-}
-
 # outlasts_a_full_disk COMMAND...: which makes room again.
 outlasts_a_full_disk()
 {
@@ -282,7 +269,6 @@ keeps_to_a_budget()
 check_tool '--keep goes by order, not by date' keeps_the_latest_whatever_the_date
 check_tool 'so does the cache' trims_the_cache_whatever_the_date
 check_tool 'a recorder that was held up still keeps a copy' keeps_a_copy_though_held_up
-check_tool '-p loads the tables of what is mapped before it starts' starts_with_the_tables_of_a_process
 check_tool '--budget holds' keeps_to_a_budget
 check_tool '--rotate loses nothing to a disk that is full for a while' loses_nothing_to_a_full_disk
 check_tool 'and goes on if the series is removed' outlasts_a_full_disk remove_everything

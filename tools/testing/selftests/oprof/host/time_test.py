@@ -42,8 +42,7 @@ cd /test
 until [ -s said ]; do sleep 0.2; done
 sleep 0.2
 oprof record --wall --unwind-tables tables -p $! -d 3 -o /out/hang
-# With -p, the tables would come first.
-oprof record --wall -u 0 -d 6 -o /out/late-tables
+oprof record --wall -p $! -d 6 -o /out/late-tables
 kill $!
 
 date +%T >/out/began
