@@ -69,11 +69,13 @@ static int begin_table(struct file *file, struct oprof_why *why)
 
 /*
  * With offsets of one's choice, any memory of a sampled process could be read as a name.
- * A member samples only processes whose memory is theirs.
+ * A member's own session samples only processes whose memory is theirs.
  */
 static bool may_read_memory(struct file *file)
 {
-	return oprof_is_confined(oprof_node_of(file)->session) ||
+	const struct oprof_session *session = oprof_node_of(file)->session;
+
+	return (oprof_is_callers_own(session) && uid_eq(file->f_cred->euid, session->uid)) ||
 	       (file_ns_capable(file, &init_user_ns, CAP_SYS_PTRACE) && capable(CAP_SYS_PTRACE));
 }
 

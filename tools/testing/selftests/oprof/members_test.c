@@ -5,6 +5,7 @@
  * Guests: x86 x86-old x86-rt arm64 arm64-debug
  */
 #include <glob.h>
+#include <linux/capability.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
@@ -15,6 +16,7 @@
 #include "lib/member.h"
 #include "lib/stream.h"
 #include "lib/test.h"
+#include "tables/forge.h"
 
 #define SAMPLES		40
 #define SUID_DUMPABLE	"/proc/sys/fs/suid_dumpable"
@@ -546,6 +548,34 @@ TEST_F(member, reads_nothing_of_the_kernel_or_of_others)
 	while ((row = next_record(&stream, row, OPROF_RECORD_SAMPLES)))
 		for (unsigned int i = 0; i < row->key.depth; i++)
 			EXPECT_NE(find_image(&stream, "[kernel]")->id, OPROF_FRAME_IMAGE(row->frames[i]));
+}
+
+static bool gets_python(void)
+{
+	struct oprof_unwind_table *table = forge_table(SCRATCH "/python",
+						       &(struct oprof_unwind_rule){}, 1);
+
+	table = realloc(table, table->size + sizeof(struct oprof_python));
+	table->python_size = sizeof(struct oprof_python);
+	memset((char *)table + table->size, 0, table->python_size);
+	table->size += table->python_size;
+	table->checksum = oprof_unwind_checksum(table);
+	if (try_write("unwind_tables", table, table->size))
+		errx(KSFT_FAIL, "the table is refused: %s", last_refusal());
+	free(table);
+	return strstr(get("unwind_tables"), "python=1");
+}
+
+TEST_F(member, nobody_else_reads_its_memory_as_python_names)
+{
+	write_code_file(SCRATCH "/python", 0);
+	begin_session(ALICE);
+	EXPECT_TRUE(gets_python());
+	act_as(0);
+	EXPECT_TRUE(gets_python());
+	keep_capabilities(~(1ULL << CAP_SYS_PTRACE));
+	EXPECT_FALSE(gets_python());
+	EXPECT_CONTAINS(last_refusal(), "needs CAP_SYS_PTRACE");
 }
 
 TEST_F(member, at_the_limit_of_sessions_stops_nobody_else)

@@ -5,3 +5,5 @@ forge-flags := -iquote $(root)/drivers/oprof
 
 unwind_tables_test-sources = $(forge-sources)
 unwind_tables_test-flags = $(forge-flags)
+members_test-sources = $(forge-sources)
+members_test-flags = $(forge-flags)
