@@ -31,10 +31,15 @@ int oprof_check_access(const struct oprof_session *session, struct oprof_why *wh
 /* Counters are made again after hotplug by a kernel thread, so ask at the start. */
 int oprof_check_security(bool kernel, struct oprof_why *why)
 {
+	int err;
+
 	if (kernel && security_locked_down(LOCKDOWN_PERF))
 		return oprof_fail(why, -EPERM,
 				  "lockdown forbids sampling the kernel: write 0 to counters/N/kernel to sample user mode only");
-	if (!oprof_counter_permitted())
+	err = oprof_counter_ask_hooks();
+	if (err == -ENOMEM)
+		return err;
+	if (err)
 		return oprof_fail(why, -EPERM,
 				  "a security module forbids system-wide perf events: allow them in its policy");
 	if (kernel && !oprof_perf_allows_kernel())

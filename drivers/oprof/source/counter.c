@@ -114,12 +114,13 @@ static void software_overflow(struct perf_event *counter, struct perf_sample_dat
  * Creating any event for a whole CPU runs two of perf's security hooks, which are not
  * exported: those for allocating an event, and for opening one on a CPU.
  */
-bool oprof_counter_permitted(void)
+int oprof_counter_ask_hooks(void)
 {
 	int ret = oprof_counter_probe(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY,
 				      raw_smp_processor_id(), NULL);
 
-	return ret != -EACCES && ret != -EPERM;
+	/* A CPU that has just gone offline is noticed only after the hooks. */
+	return ret == -ENODEV ? 0 : min(ret, 0);
 }
 
 static void adapt_to_netburst(struct oprof_source *source, struct perf_event_attr *attr)

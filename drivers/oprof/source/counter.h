@@ -7,7 +7,7 @@
 
 #ifdef CONFIG_PERF_EVENTS
 const struct oprof_source_ops *oprof_counter_ops(void);
-bool oprof_counter_permitted(void);
+int oprof_counter_ask_hooks(void);
 void oprof_counter_describe(struct seq_file *m, const struct oprof_source *source);
 #else
 static inline const struct oprof_source_ops *oprof_counter_ops(void)
@@ -15,9 +15,9 @@ static inline const struct oprof_source_ops *oprof_counter_ops(void)
 	return NULL;
 }
 
-static inline bool oprof_counter_permitted(void)
+static inline int oprof_counter_ask_hooks(void)
 {
-	return true;
+	return 0;
 }
 
 static inline void oprof_counter_describe(struct seq_file *m, const struct oprof_source *source)

@@ -84,10 +84,10 @@ static int enforce(__u32 hook, const struct bpf_insn *program, size_t length)
 	return syscall(SYS_bpf, BPF_RAW_TRACEPOINT_OPEN, &attach, sizeof(attach));
 }
 
-static int forbid_perf_events(void)
+static int forbid_perf_events(int error)
 {
 	const struct bpf_insn refuse[] = {
-		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0, .imm = -EACCES },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0, .imm = -error },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
 	unsigned int arguments;
@@ -116,7 +116,7 @@ static int forbid_opening(int kind)
 TEST_F(lsm, a_refusal_of_perf_events_is_honoured)
 {
 	static const char * const events[] = { "none", "TIMER", "page-faults" };
-	int policy = forbid_perf_events();
+	int policy = forbid_perf_events(EACCES);
 
 	ASSERT_GE(policy, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
@@ -127,6 +127,20 @@ TEST_F(lsm, a_refusal_of_perf_events_is_honoured)
 	}
 	close(policy);
 	start();
+}
+
+TEST_F(lsm, only_consent_starts_a_timer)
+{
+	static const int errors[][2] = { { EINVAL, EPERM }, { ENOMEM, ENOMEM } };
+
+	set("counters/0/event", "TIMER");
+	for (size_t i = 0; i < ARRAY_SIZE(errors); i++) {
+		int policy = forbid_perf_events(errors[i][0]);
+
+		ASSERT_GE(policy, 0);
+		EXPECT_EQ(errors[i][1], try_set("enable", "1"));
+		close(policy);
+	}
 }
 
 TEST_F(lsm, a_refusal_of_whole_cpus_is_honoured)
@@ -158,7 +172,7 @@ static void begin_as_member(void)
 
 TEST_F(lsm, a_member_is_refused_with_perf_events)
 {
-	ASSERT_GE(forbid_perf_events(), 0);
+	ASSERT_GE(forbid_perf_events(EACCES), 0);
 	begin_as_member();
 	EXPECT_EQ(EPERM, try_set("enable", "1"));
 	EXPECT_CONTAINS(last_refusal(), "security policy");
