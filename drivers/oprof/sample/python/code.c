@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bitfield.h>
 #include <linux/hash.h>
+#include <linux/math64.h>
 
 #include "sample/python/code.h"
 
@@ -10,28 +11,32 @@
 #define STRING_WIDTH	GENMASK(4, 2)
 #define STRING_COMPACT	BIT(5)
 #define STRING_ASCII	BIT(6)
+#define VALID_WIDTHS	(BIT(1) | BIT(2) | BIT(4))
 
-#define LINES_HASHED	16
+#define LINES_HASHED	15
 #define PROBES_MAX	16
 
+/* With the low half alone, names that differ in two digits could collide. */
 static __always_inline u64 mix(u64 hash, u64 word)
 {
-	return rol64(hash ^ word, 29) * GOLDEN_RATIO_64;
+	hash ^= word;
+	return hash * GOLDEN_RATIO_64 ^ mul_u64_u64_shr(hash, GOLDEN_RATIO_64, 64);
 }
 
+/* It takes in the byte after those @size too: strings and bytes have a terminator. */
 static __always_inline bool hash_memory(const struct oprof_python_task *task, unsigned long at,
-					unsigned int size, u64 *hash)
+					unsigned long size, u64 *hash)
 {
-	unsigned long word, end = at + size;
+	unsigned long word, last = at + ALIGN_DOWN(size, sizeof(word));
 
-	for (; at < end; at += sizeof(word)) {
-		if (!oprof_python_read(task, at, &word))
-			return false;
-		if (end - at < sizeof(word))
-			word <<= (sizeof(word) - (end - at)) * BITS_PER_BYTE;
+	for (; oprof_python_read(task, at, &word); at += sizeof(word)) {
+		if (at == last) {
+			*hash = mix(*hash, word << (~size % sizeof(word) * BITS_PER_BYTE));
+			return true;
+		}
 		*hash = mix(*hash, word);
 	}
-	return true;
+	return false;
 }
 
 static __always_inline bool has_type(const struct oprof_python_task *task, unsigned long object,
@@ -43,32 +48,37 @@ static __always_inline bool has_type(const struct oprof_python_task *task, unsig
 	       found == task->evaluator + type;
 }
 
-static bool read_string(const struct oprof_python_task *task, unsigned long object,
-			struct oprof_python_string *string)
+static __always_inline bool read_string(const struct oprof_python_task *task, unsigned long object,
+					struct oprof_python_string *string, u64 *hash)
 {
 	const struct oprof_python *offsets = task->offsets;
-	unsigned long length, state, width;
-	u64 hash;
+	unsigned long length, state, width, size;
 
-	string->object = 0;
 	if (!has_type(task, object, offsets->string_type) ||
 	    !oprof_python_read(task, object + OBJECT_LENGTH, &length) ||
-	    !oprof_python_read_part(task, object + offsets->string_state, &state))
+	    !oprof_python_read_int(task, object + offsets->string_state, &state))
 		return false;
 	width = FIELD_GET(STRING_WIDTH, state);
-	if (!(state & STRING_COMPACT) || !is_power_of_2(width) ||
-	    length > OPROF_PYTHON_TEXT_MAX / width)
+	size = length * width;
+	if (!(state & STRING_COMPACT) || !(BIT(width) & VALID_WIDTHS) ||
+	    size > OPROF_PYTHON_TEXT_MAX)
 		return false;
 
 	string->data = object +
 		       (state & STRING_ASCII ? offsets->string_ascii : offsets->string_wide);
-	string->text = (struct oprof_python_text) { length * width, width };
-	hash = mix(width, length << 3);
-	if (!hash_memory(task, string->data, length * width, &hash))
-		return false;
-	string->hash = hash;
-	string->object = object;
-	return true;
+	string->text = (struct oprof_python_text) { size, width };
+	*hash = mix(*hash, size << 3 | width);
+	return hash_memory(task, string->data, size, hash);
+}
+
+static noinline bool read_file(struct oprof_python_task *task, unsigned long object)
+{
+	u64 hash = (u64)task->thread->tgid << 32;
+	bool is_good = read_string(task, object, &task->file, &hash);
+
+	task->file_object = is_good ? object : 0;
+	task->file_hash = hash;
+	return is_good;
 }
 
 /* A frame stays linked for a moment after its code is freed. The count is then 0, or a link. */
@@ -126,22 +136,20 @@ unsigned int oprof_python_identify(struct oprof_python_task *task, unsigned long
 	u64 hash;
 
 	if (!is_live_code(task, code) ||
-	    !oprof_python_read_part(task, code + offsets->code_first_line, &first_line) ||
+	    !oprof_python_read_int(task, code + offsets->code_first_line, &first_line) ||
 	    !oprof_python_read(task, code + offsets->code_file, &file) ||
 	    !oprof_python_read(task, code + offsets->code_name, &qualname) ||
 	    !oprof_python_read(task, code + offsets->code_lines, &lines) ||
-	    !file || (file != task->file.object && !read_string(task, file, &task->file)) ||
-	    !read_string(task, qualname, &name) ||
+	    !file || (file != task->file_object && !read_file(task, file)) ||
 	    !oprof_python_read(task, lines + OBJECT_LENGTH, &lines_size))
 		return 0;
 
-	hash = mix(mix(task->file.hash, task->thread->tgid), name.hash);
-	hash = mix(hash, lines_size << 32 | (u32)first_line);
+	hash = mix(task->file_hash, lines_size << 32 | first_line);
 	lines += offsets->bytes_data;
-	if (!hash_memory(task, lines, min_t(unsigned long, lines_size, LINES_HASHED), &hash))
+	if (!read_string(task, qualname, &name, &hash) ||
+	    !hash_memory(task, lines, min_t(unsigned long, lines_size, LINES_HASHED), &hash))
 		return 0;
 
-	lines_size = min_t(unsigned long, lines_size, OPROF_PYTHON_LINES_MAX);
 	for (probe = 0; probe < PROBES_MAX; probe++) {
 		at = ((hash >> (64 - OPROF_PYTHON_SLOT_BITS)) + probe) % ARRAY_SIZE(batch->slots);
 		if (!batch->slots[at]) {
@@ -151,12 +159,12 @@ unsigned int oprof_python_identify(struct oprof_python_task *task, unsigned long
 				.first_line = first_line,
 				.file = task->file.text,
 				.name = name.text,
-				.lines_size = lines_size,
+				.lines_size = min(lines_size, (unsigned long)OPROF_PYTHON_LINES_MAX),
 			};
 
 			return add_function(task, &batch->slots[at], &found, name.data, lines);
 		}
-		/* The hash is weak, but a process can only make its own names collide. */
+		/* A process that tried could make names collide, but only its own. */
 		function = oprof_python_function(batch, batch->slots[at]);
 		if (function->hash == hash && function->process == task->thread->tgid)
 			return batch->slots[at];

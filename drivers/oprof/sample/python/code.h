@@ -11,10 +11,8 @@
 
 /* A str that has been checked. */
 struct oprof_python_string {
-	unsigned long object;
 	unsigned long data;
 	struct oprof_python_text text;
-	u64 hash;
 };
 
 /**
@@ -25,6 +23,8 @@ struct oprof_python_string {
  * @reader: for its memory
  * @batch: where its functions go
  * @file: that of the last frame, which the next is likely to share
+ * @file_object: its address, or 0
+ * @file_hash: of it and of the process
  */
 struct oprof_python_task {
 	struct task_struct *thread;
@@ -33,6 +33,8 @@ struct oprof_python_task {
 	struct oprof_stack_reader *reader;
 	struct oprof_python_batch *batch;
 	struct oprof_python_string file;
+	unsigned long file_object;
+	u64 file_hash;
 };
 
 static __always_inline bool oprof_python_read(const struct oprof_python_task *task,
@@ -41,7 +43,13 @@ static __always_inline bool oprof_python_read(const struct oprof_python_task *ta
 	return oprof_arch_read_stack(task->reader, address, sizeof(*value), value);
 }
 
-/* For a member that is narrower than a word: it comes back in the low bits. */
+static __always_inline bool oprof_python_read_int(const struct oprof_python_task *task,
+						  unsigned long address, unsigned long *value)
+{
+	return oprof_arch_read_stack(task->reader, address, sizeof(u32), value);
+}
+
+/* For a member that is narrower still: it comes back in the low bits. */
 static __always_inline bool oprof_python_read_part(const struct oprof_python_task *task,
 						   unsigned long address, unsigned long *value)
 {
