@@ -286,7 +286,8 @@ class Completion(Case):
         for command in 'report', 'diff', 'top', 'export':
             text = oprof(command, '--help').stdout
             self.assertIn('Examples:', text)
-            manual = (pages / f'oprof-{command}.rst').read_text()
+            manual = re.sub(r'\.\. include:: (.*)', lambda found: (pages / found[1]).read_text(),
+                            (pages / f'oprof-{command}.rst').read_text())
             for option in re.findall(r'--[a-z-]+', text):
                 self.assertIn(option, manual, command)
 
