@@ -27,8 +27,12 @@ ls -A . /tmp >/out/left
 
 python3 -S app.py 600 >ready &
 await ready ready
-oprof record -g -p $! -d 30 -o /out/beside &
-{CONDA}/py-spy/bin/py-spy record -r 150 -d 30 -f raw -F -o /out/py-spy -p "$(pidof python3)"
+python=$!
+oprof unwind-table -o tables /usr/bin/python3
+oprof record -g --unwind-tables tables -p $python -o /out/beside &
+# Emulated, stopping the program for each sample would leave it no time to run.
+{CONDA}/py-spy/bin/py-spy record --nonblocking -r 100 -d 60 -f raw -F -o /out/py-spy -p $python
+kill $!
 wait $!
 '''
 
