@@ -39,8 +39,10 @@ echo clear >/dev/oprofile/unwind_tables
 rm tables
 
 oprof record -g -o /out/node -- node app.js 6 >/out/node.said
-# Left to itself, the JVM inlines the two in some runs and not in others.
-oprof record -g -o /out/java -- java -XX:CompileCommand=quiet \\
+# Left to itself, the JVM inlines the two in some runs and not in others. Without -Xbatch it
+# does so in the background, which on a busy host can take longer than the run.
+oprof record -g -o /out/java -- java -Xbatch -XX:CompileCommand=quiet \\
+    -XX:CompileCommand=exclude,shop.App::main \\
     -XX:CompileCommand=inline,shop.App::heavy -XX:CompileCommand=inline,shop.App::light \\
     shop.App 6 >/out/java.said
 oprof record -g --runtime-setup=none -o /out/none -- node app.js 1
