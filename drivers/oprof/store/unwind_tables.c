@@ -211,9 +211,12 @@ void oprof_unwind_tables_sweep(struct oprof_store *store)
 	lockdep_assert_held(&store->lock);
 	list_for_each_entry(loaded, &store->unwind_tables, link)
 		loaded->is_used = !loaded->transient;
-	for_each_set_bit(id, images->allocated, OPROF_IMAGES_MAX)
-		if (images->by_id[id].unwind)
-			container_of(images->by_id[id].unwind, typeof(*loaded), table)->is_used = true;
+	for_each_set_bit(id, images->allocated, OPROF_IMAGES_MAX) {
+		const struct oprof_unwind_table *table = images->by_id[id].unwind;
+
+		if (table)
+			container_of(table, struct oprof_loaded_table, table)->is_used = true;
+	}
 
 	/* The CPUs forgot a table when they forgot its last image. */
 	list_for_each_entry_safe(loaded, next, &store->unwind_tables, link)

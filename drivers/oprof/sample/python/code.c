@@ -159,7 +159,7 @@ unsigned int oprof_python_identify(struct oprof_python_task *task, unsigned long
 				.first_line = first_line,
 				.file = task->file.text,
 				.name = name.text,
-				.lines_size = min(lines_size, (unsigned long)OPROF_PYTHON_LINES_MAX),
+				.lines_size = min_t(u64, lines_size, OPROF_PYTHON_LINES_MAX),
 			};
 
 			return add_function(task, &batch->slots[at], &found, name.data, lines);
