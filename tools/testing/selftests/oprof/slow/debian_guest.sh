@@ -26,11 +26,35 @@ enter_debian()
 		PATH=/usr/local/bin:/usr/bin:/usr/sbin /bin/sh /root/script "$1" inside
 }
 
+# boot_with_units off|on: process 1 of the guest is taken, so systemd gets a namespace.
+boot_with_units()
+{
+	cat >/etc/systemd/system/check.service <<-EOF
+		[Unit]
+		Requires=multi-user.target
+		After=multi-user.target
+		SuccessAction=exit
+		FailureAction=exit
+		[Service]
+		Type=oneshot
+		TimeoutStartSec=20min
+		ExecStart=/bin/sh -x /root/test/debian_units.sh $1
+		ExecStart=/bin/touch /root/passed-$1
+		StandardOutput=append:/root/log
+	EOF
+	container=check unshare --pid --fork --mount-proc /lib/systemd/systemd --unit=check.service ||
+		true
+	cat log
+	rm "passed-$1" log /etc/systemd/system/check.service
+}
+
 install_packages()
 {
 	dpkg -i test/packages/*.deb || { tail /var/lib/dkms/oprof/*/build/make.log; false; }
 	test -s /usr/share/bash-completion/completions/opreport
 	dkms status | grep 'oprof.*installed'
+	boot_with_units off
+	boot_with_units on
 }
 
 remove_packages()

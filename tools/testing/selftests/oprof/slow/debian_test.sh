@@ -40,8 +40,8 @@ from_packages()
 
 	read -ra needs < <(for deb in packages/oprof{,-dkms}_*.deb; do
 		dpkg-deb -f "$deb" Depends
-	done | sed 's/([^)]*)\|,//g' | xargs)
-	on_debian packages "$PWD/packages" "${needs[@]}"
+	done | sed 's/([^)]*)//g; s/|[^,]*//g; s/,//g' | xargs)
+	on_debian packages "$PWD/packages $OPROF_SELFTESTS/slow/debian_units.sh" systemd "${needs[@]}"
 }
 
 from_a_clone()
@@ -59,6 +59,6 @@ from_a_clone()
 
 check "make deb" builds_packages
 check "lintian finds no errors" lintian --fail-on error deb/oprof_*.changes
-check "the packages build by DKMS, profile, and leave nothing" from_packages
+check "the packages build by DKMS, profile, start at boot once enabled, and leave nothing" from_packages
 check "a clone installs, profiles, and leaves nothing" from_a_clone
 finish
