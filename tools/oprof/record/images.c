@@ -9,6 +9,7 @@
 
 #include "control/tables.h"
 #include "record/images.h"
+#include "symbols/cache.h"
 #include "symbols/keep.h"
 #include "unwind/table.h"
 #include "unwind/unwind.h"
@@ -248,19 +249,38 @@ u32 images_unwind(struct images *images, const struct oprof_snapshot_record *rec
 	return unwinder_unwind(images->unwinder, record, frames, PROFILE_DEPTH_MAX, truncated);
 }
 
-static void trim_cache(void *unused)
+/* Frees @data, a list of the entries in use that ends in NULL. */
+static void trim_cache(void *data)
 {
+	for (char **entry = data; *entry; entry++) {
+		keep_touch(*entry);
+		free(*entry);
+	}
+	free(data);
 	keep_trim();
 }
 
-void images_trim(void)
+void images_trim(const struct profile *profile)
 {
-	errand_put(errand_start(xstrdup("trimming the cache"), trim_cache, NULL));
+	char **entries = xcalloc(profile->nr_images + 1, sizeof(*entries)), **next = entries;
+	struct errand *errand;
+
+	/* An image that is sampled all the time is announced only once. */
+	for (u32 i = 0; keep_has_cache() && i < profile->nr_images; i++) {
+		*next = cache_entry_name(&profile->images[i]);
+		next += !!*next;
+	}
+	errand = errand_start(xstrdup("trimming the cache"), trim_cache, entries);
+	while (!errand && next > entries)
+		free(*--next);
+	if (!errand)
+		free(entries);
+	errand_put(errand);
 }
 
 void images_wait(void)
 {
 	errands_finish();
-	images_trim();
+	images_trim(&(struct profile){});
 	errands_finish();
 }

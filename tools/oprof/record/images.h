@@ -34,8 +34,8 @@ void images_set_mappings(struct images *images, const struct oprof_mappings_reco
 u32 images_unwind(struct images *images, const struct oprof_snapshot_record *record,
 		  __u64 *frames, bool *truncated);
 
-/* Begin to bring the cache down to its limit. */
-void images_trim(void);
+/* Begin to bring the cache down to its limit. The copies that @profile needs go last. */
+void images_trim(const struct profile *profile);
 /* Wait until all that names the samples so far has been kept, or is stuck. */
 void images_wait(void);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <malloc.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -175,6 +176,9 @@ struct job *job_open(const struct plan *plan)
 {
 	struct job *job = xcalloc(1, sizeof(*job));
 
+	/* In an arena of its own, each errand's greatest need would stay with us for good. */
+	if (plan->rotate)
+		mallopt(M_ARENA_MAX, 1);
 	job->plan = plan;
 	job->next_rotation = NEVER;
 	job->end = NEVER;
@@ -260,11 +264,12 @@ static int next_recording(struct job *job, enum output_mode mode)
 	if (collector_update(job->collector) || finish_recording(job))
 		return -1;
 	if (mode == OUTPUT_SERIES)
-		images_trim();
+		images_trim(collector_profile(job->collector));
 	else
 		images_wait();
 	close_recording(job);
 	collector_clear(job->collector);
+	malloc_trim(0);
 	describe_plan(job);
 
 	if (mode == OUTPUT_REPLACE && output_remove(job->path)) {

@@ -18,6 +18,7 @@
 #include "util/user.h"
 
 #define COPY_STEP	(256 << 10)
+#define BLOCK_SIZE_USUAL 4096
 /* In seconds, by which a file server's clock may be ahead. */
 #define CLOCK_SLACK	60
 
@@ -83,7 +84,7 @@ bool cache_may_share(const struct stat *status)
 
 struct entry {
 	char *path;
-	time_t used;
+	s64 used;
 	u64 size;
 };
 
@@ -94,9 +95,16 @@ struct listing {
 };
 
 /* A use that seems to be still to come was before the clock went back. */
-static time_t last_use(const struct stat *status)
+static s64 last_use(const struct stat *status)
 {
-	return status->st_atime > time(NULL) + CLOCK_SLACK ? -1 : status->st_atime;
+	if (status->st_atime > time(NULL) + CLOCK_SLACK)
+		return -1;
+	return status->st_atime * (s64)NSEC_PER_SEC + status->st_atim.tv_nsec;
+}
+
+u64 cache_room_for(u64 size)
+{
+	return (size + BLOCK_SIZE_USUAL - 1) / BLOCK_SIZE_USUAL * BLOCK_SIZE_USUAL;
 }
 
 /* Frees @path. */
@@ -111,9 +119,10 @@ static void list_entries(struct listing *listing, char *path)
 		    !S_ISREG(status.st_mode))
 			continue;
 		*array_push(listing->entries, listing->count) = (struct entry){
-			xasprintf("%s/%s", path, file->d_name), last_use(&status), status.st_size
+			xasprintf("%s/%s", path, file->d_name), last_use(&status),
+			cache_room_for(status.st_size)
 		};
-		listing->size += status.st_size;
+		listing->size += cache_room_for(status.st_size);
 	}
 	if (directory)
 		closedir(directory);
@@ -140,7 +149,8 @@ void cache_trim(const char *cache, u64 limit)
 
 	qsort(listing.entries, listing.count, sizeof(*listing.entries), least_recent_first);
 	for (size_t i = 0; i < listing.count; i++) {
-		if (listing.size > limit && !unlink(listing.entries[i].path))
+		/* Another may be trimming it too. */
+		if (listing.size > limit && (!unlink(listing.entries[i].path) || errno == ENOENT))
 			listing.size -= listing.entries[i].size;
 		free(listing.entries[i].path);
 	}

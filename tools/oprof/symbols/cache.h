@@ -28,6 +28,8 @@ char *cache_entry_name(const struct profile_image *image);
 /* Under sudo, whether the invoking user may have a copy of this file. */
 bool cache_may_share(const struct stat *status);
 
+/* What an entry of @size bytes counts for: a small one still takes a block. */
+u64 cache_room_for(u64 size);
 /* Removes the entries that were used longest ago, until @limit bytes are left. */
 void cache_trim(const char *cache, u64 limit);
 

@@ -23,7 +23,13 @@
 
 static char *cache;
 static u64 cache_limit = CACHE_SIZE_MAX;
-static atomic_bool cache_grew;
+static atomic_ulong kib_since_trim;
+
+/* What a trim leaves. The rest of the limit is for what comes before the next. */
+static u64 trimmed_size(void)
+{
+	return cache_limit / 8 * 7;
+}
 
 static void find_cache(void)
 {
@@ -114,21 +120,37 @@ static bool is_cached(const char *path, u64 size)
 	return !stat(path, &status) && (u64)status.st_size >= size;
 }
 
+static void mark_used(const char *path)
+{
+	const struct timespec just_used[] = { { .tv_nsec = UTIME_NOW }, { .tv_nsec = UTIME_OMIT } };
+
+	utimensat(AT_FDCWD, path, just_used, 0);
+}
+
+void keep_touch(const char *entry)
+{
+	char *path = xasprintf("%s/%s", cache, entry);
+
+	act_as_invoker();
+	mark_used(path);
+	act_as_self();
+	free(path);
+}
+
 /* Returns whether the cache needs the image and can take it. */
 static bool begin_copy(struct cache_copy *copy, const struct profile_image *image, u64 size)
 {
 	static atomic_bool warned;
 	char *name = cache_entry_name(image);
 	char *path = keep_has_cache() && name ? xasprintf("%s/%s", cache, name) : NULL;
-	const struct timespec just_used[] = { { .tv_nsec = UTIME_NOW }, { .tv_nsec = UTIME_OMIT } };
 	bool begun = false;
 
 	if (path && is_cached(path, size)) {
-		utimensat(AT_FDCWD, path, just_used, 0);
+		mark_used(path);
 	} else if (path) {
 		/* It would push out all the others, and then go itself. */
 		errno = EFBIG;
-		begun = size <= cache_limit && !cache_copy_begin(copy, path, size);
+		begun = size <= trimmed_size() && !cache_copy_begin(copy, path, size);
 		if (!begun && !atomic_exchange(&warned, true))
 			pr_warn("cannot keep a copy of %s in %s: %m; a report will need the file itself",
 				image->name, cache);
@@ -136,6 +158,19 @@ static bool begin_copy(struct cache_copy *copy, const struct profile_image *imag
 	free(path);
 	free(name);
 	return begun;
+}
+
+static void trim(void)
+{
+	if (atomic_exchange(&kib_since_trim, 0))
+		cache_trim(cache, trimmed_size());
+}
+
+void keep_note_growth(u64 size)
+{
+	kib_since_trim += cache_room_for(size) >> 10;
+	if ((u64)kib_since_trim << 10 > (cache_limit - trimmed_size()) / 2)
+		trim();
 }
 
 /* Another thread may have brought a better copy meanwhile. */
@@ -146,7 +181,7 @@ static void end_copy(struct cache_copy *copy, u64 size, bool is_whole)
 		errno = EEXIST;
 	}
 	if (!cache_copy_end(copy, is_whole))
-		cache_grew = true;
+		keep_note_growth(size);
 }
 
 static void keep_vdso(const struct profile_image *image)
@@ -219,9 +254,7 @@ void keep_copy(const struct profile_image *image, int fd)
 
 void keep_trim(void)
 {
-	if (!atomic_exchange(&cache_grew, false))
-		return;
 	act_as_invoker();
-	cache_trim(cache, cache_limit);
+	trim();
 	act_as_self();
 }

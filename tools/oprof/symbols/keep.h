@@ -18,13 +18,17 @@ bool keep_has_cache(void);
 /* Once that has said yes. */
 const char *keep_cache_directory(void);
 
-/* These three wait for filesystems. Any threads may call them at once. */
+/* The rest wait for filesystems. Any threads may call them at once. */
 
 /* The file at its path, if that has the size and time that were sampled; or -1. */
 int keep_open_by_name(const struct profile_image *image);
 /* Copies the vDSO, or the file @fd, to the cache. */
 void keep_copy(const struct profile_image *image, int fd);
-/* Brings the cache down to its limit, if it has grown. */
+/* Has the entry of this cache_entry_name() count as just used. */
+void keep_touch(const char *entry);
+/* An entry was added. Unlike the others, this is called inside act_as_invoker(). */
+void keep_note_growth(u64 size);
+/* Brings the cache down to under its limit, if it has grown. */
 void keep_trim(void);
 
 #endif

@@ -59,8 +59,9 @@ void stored_table_keep(const struct oprof_unwind_table *table)
 	if (!path)
 		return;
 	act_as_invoker();
-	if (!cache_copy_begin(&copy, path, table->size))
-		cache_copy_end(&copy, !write_all(copy.fd, table, table->size));
+	if (!cache_copy_begin(&copy, path, table->size) &&
+	    !cache_copy_end(&copy, !write_all(copy.fd, table, table->size)))
+		keep_note_growth(table->size);
 	act_as_self();
 	free(path);
 }
