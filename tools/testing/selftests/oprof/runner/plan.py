@@ -20,7 +20,7 @@ SMOKE_TESTS = ['counters_test', 'cpu_type_test', 'events_test', 'foreign_test', 
 # Not even those run in this one but for "make check-all".
 RARE_GUEST = 'arm'
 # Host tests that boot too much for "make check".
-LONG_TESTS = ['registers_test']
+LONG_TESTS = ['registers_test', 'soak_test']
 # "make check" also runs these under lockdep and KASAN.
 DEBUG_GUEST = 'arm64-debug'
 DEBUG_TESTS = ['instances_test', 'snapshot_test', 'stack_limits_test', 'stacks_test', 'stress_test',
