@@ -56,7 +56,7 @@ static __always_inline bool read_string(const struct oprof_python_task *task, un
 
 	if (!has_type(task, object, offsets->string_type) ||
 	    !oprof_python_read(task, object + OBJECT_LENGTH, &length) ||
-	    !oprof_python_read_int(task, object + offsets->string_state, &state))
+	    !oprof_python_read_part(task, object + offsets->string_state, &state))
 		return false;
 	width = FIELD_GET(STRING_WIDTH, state);
 	size = length * width;
@@ -136,7 +136,7 @@ unsigned int oprof_python_identify(struct oprof_python_task *task, unsigned long
 	u64 hash;
 
 	if (!is_live_code(task, code) ||
-	    !oprof_python_read_int(task, code + offsets->code_first_line, &first_line) ||
+	    !oprof_python_read_part(task, code + offsets->code_first_line, &first_line) ||
 	    !oprof_python_read(task, code + offsets->code_file, &file) ||
 	    !oprof_python_read(task, code + offsets->code_name, &qualname) ||
 	    !oprof_python_read(task, code + offsets->code_lines, &lines) ||
@@ -144,7 +144,7 @@ unsigned int oprof_python_identify(struct oprof_python_task *task, unsigned long
 	    !oprof_python_read(task, lines + OBJECT_LENGTH, &lines_size))
 		return 0;
 
-	hash = mix(task->file_hash, lines_size << 32 | first_line);
+	hash = mix(task->file_hash, lines_size << 32 | (u32)first_line);
 	lines += offsets->bytes_data;
 	if (!read_string(task, qualname, &name, &hash) ||
 	    !hash_memory(task, lines, min_t(unsigned long, lines_size, LINES_HASHED), &hash))

@@ -43,13 +43,7 @@ static __always_inline bool oprof_python_read(const struct oprof_python_task *ta
 	return oprof_arch_read_stack(task->reader, address, sizeof(*value), value);
 }
 
-static __always_inline bool oprof_python_read_int(const struct oprof_python_task *task,
-						  unsigned long address, unsigned long *value)
-{
-	return oprof_arch_read_stack(task->reader, address, sizeof(u32), value);
-}
-
-/* For a member that is narrower still: it comes back in the low bits. */
+/* For a member that is narrower than a word: it comes back in the low bits. */
 static __always_inline bool oprof_python_read_part(const struct oprof_python_task *task,
 						   unsigned long address, unsigned long *value)
 {
