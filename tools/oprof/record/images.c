@@ -249,14 +249,19 @@ u32 images_unwind(struct images *images, const struct oprof_snapshot_record *rec
 	return unwinder_unwind(images->unwinder, record, frames, PROFILE_DEPTH_MAX, truncated);
 }
 
+static void free_entries(char **entries)
+{
+	for (char **entry = entries; *entry; entry++)
+		free(*entry);
+	free(entries);
+}
+
 /* Frees @data, a list of the entries in use that ends in NULL. */
 static void trim_cache(void *data)
 {
-	for (char **entry = data; *entry; entry++) {
+	for (char **entry = data; *entry; entry++)
 		keep_touch(*entry);
-		free(*entry);
-	}
-	free(data);
+	free_entries(data);
 	keep_trim();
 }
 
@@ -271,10 +276,8 @@ void images_trim(const struct profile *profile)
 		next += !!*next;
 	}
 	errand = errand_start(xstrdup("trimming the cache"), trim_cache, entries);
-	while (!errand && next > entries)
-		free(*--next);
 	if (!errand)
-		free(entries);
+		free_entries(entries);
 	errand_put(errand);
 }
 
