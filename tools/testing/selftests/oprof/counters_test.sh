@@ -167,9 +167,13 @@ no_user_frames_while_entering()
 {
 	echo 127 >backtrace_depth
 	sample "dd if=/dev/zero of=/dev/null bs=1 count=200000" "$cycles:100003"
-	# At this label the kernel's stack is in use, but has only half of the user's registers.
-	entering=';entry_SYSCALL_64_safe_stack_\[k\] '
-	equal "the stacks there" 'dd;[truncated]' "$(sed -n "s/$entering.*//p" stacks | sort -u)"
+	# At the second, the kernel's stack is in use but has only half of the user's registers.
+	for label in entry_SYSCALL_64 entry_SYSCALL_64_safe_stack; do
+		callers=$(sed -n "s/;${label}_\[k\] .*//p" stacks | sort -u)
+		# The Core 2 has dozens of samples at each; a Broadwell has one in thousands.
+		[ -n "$callers" ] || [ "$(cat cpu_type)" = i386/core_2 ] || continue
+		equal "the stacks at $label" 'dd;[truncated]' "$callers"
+	done
 	[ "$(cat stats/truncated_kernel)" -gt 0 ]
 	grep -q '^dd;.*libc.*;do_syscall_64_' stacks
 }
