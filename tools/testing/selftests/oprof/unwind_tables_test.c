@@ -37,14 +37,25 @@ FIXTURE_TEARDOWN_PARENT(tables)
 	restore_defaults();
 }
 
+static void spin_until_stored(uint64_t samples)
+{
+	uint64_t enough = stored_on_time() + samples;
+
+	for (int round = 0; round < ROUNDS_MAX && stored_on_time() < enough; round++)
+		spin_for_samples(samples);
+}
+
 /* Whether the table that is in force cuts this program's stacks. */
 static bool is_cut_by_table(void)
 {
-	uint64_t before = get_number("stats/truncated_no_rule");
-	uint64_t enough = stored_on_time() + 40;
+	uint64_t before;
 
-	for (int round = 0; round < ROUNDS_MAX && stored_on_time() < enough; round++)
-		spin_for_samples(40);
+	/* A file has no table from its first sample until the worker has looked at it. */
+	spin_until_stored(10);
+	set("dump", "1");
+
+	before = get_number("stats/truncated_no_rule");
+	spin_until_stored(40);
 	return get_number("stats/truncated_no_rule") - before >= 20;
 }
 
