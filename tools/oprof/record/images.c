@@ -9,7 +9,6 @@
 
 #include "control/tables.h"
 #include "record/images.h"
-#include "symbols/cache.h"
 #include "symbols/keep.h"
 #include "unwind/table.h"
 #include "unwind/unwind.h"
@@ -249,35 +248,44 @@ u32 images_unwind(struct images *images, const struct oprof_snapshot_record *rec
 	return unwinder_unwind(images->unwinder, record, frames, PROFILE_DEPTH_MAX, truncated);
 }
 
-static void free_entries(char **entries)
+struct images_in_use {
+	struct profile_image *images;
+	u32 count;
+};
+
+static void free_in_use(struct images_in_use *in_use)
 {
-	for (char **entry = entries; *entry; entry++)
-		free(*entry);
-	free(entries);
+	for (u32 i = 0; i < in_use->count; i++)
+		free(in_use->images[i].name);
+	free(in_use->images);
+	free(in_use);
 }
 
-/* Frees @data, a list of the entries in use that ends in NULL. */
-static void trim_cache(void *data)
+static void tidy_cache(void *data)
 {
-	for (char **entry = data; *entry; entry++)
-		keep_touch(*entry);
-	free_entries(data);
-	keep_trim();
+	struct images_in_use *in_use = data;
+
+	keep_tidy(in_use->images, in_use->count);
+	free_in_use(in_use);
 }
 
 void images_trim(const struct profile *profile)
 {
-	char **entries = xcalloc(profile->nr_images + 1, sizeof(*entries)), **next = entries;
+	struct images_in_use *in_use = xcalloc(1, sizeof(*in_use));
 	struct errand *errand;
 
 	/* An image that is sampled all the time is announced only once. */
 	for (u32 i = 0; keep_has_cache() && i < profile->nr_images; i++) {
-		*next = cache_entry_name(&profile->images[i]);
-		next += !!*next;
+		struct profile_image image = profile->images[i];
+
+		if (image.kind != OPROF_IMAGE_FILE && image.kind != OPROF_IMAGE_VDSO)
+			continue;
+		image.name = xstrdup(image.name);
+		*array_push(in_use->images, in_use->count) = image;
 	}
-	errand = errand_start(xstrdup("trimming the cache"), trim_cache, entries);
+	errand = errand_start(xstrdup("trimming the cache"), tidy_cache, in_use);
 	if (!errand)
-		free_entries(entries);
+		free_in_use(in_use);
 	errand_put(errand);
 }
 

@@ -32,6 +32,7 @@ struct job {
 	struct collector *collector;
 	struct output output;
 	struct writer *writer;		/* NULL while a series cannot begin its next recording */
+	struct pruner pruner;
 	u64 serial;
 	int *watched;			/* pidfds of the processes of -p that may be alive */
 	u32 nr_watched;
@@ -141,9 +142,8 @@ static int finish_recording(struct job *job)
 	collector_finish(job->collector);
 	err = write_recording(job, true);
 	/* Even after a failure, since it may make the room that is lacking. */
-	if ((job->plan->keep || job->plan->budget) && job->writer) {
-		u64 last = series_prune(job->path, job->output.path, job->plan->keep,
-					job->plan->budget);
+	if (job->plan->rotate && job->writer) {
+		u64 last = pruner_add(&job->pruner, job->output.path);
 
 		job->serial = max(job->serial, last);
 	}
@@ -184,9 +184,7 @@ struct job *job_open(const struct plan *plan)
 	job->end = NEVER;
 	job->path = output_resolve(plan->output);
 	if (job->path && plan->rotate)
-		job->serial = series_last_serial(job->path);
-	if (job->path && plan->budget)
-		series_keep_copies(job->path, plan->budget);
+		job->serial = pruner_init(&job->pruner, job->path, plan->keep, plan->budget);
 	if (job->path)
 		job->collector = collector_open(&plan->sampling);
 	if (job->collector)

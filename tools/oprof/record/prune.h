@@ -5,14 +5,21 @@
 
 #include "util/base.h"
 
-/* 0 if there is none. */
-u64 series_last_serial(const char *path);
-/* Put the copies of sampled files beside the series, in their part of @budget. */
-void series_keep_copies(const char *path, u64 budget);
+struct pruner {
+	const char *path;
+	u64 keep, budget;	/* recordings and bytes; 0 for no limit */
+	u64 added;		/* bytes, since the series was last measured */
+};
+
 /*
- * Remove the oldest, leaving @keep and no more than fit in @budget bytes; either may be 0
- * for no limit. @newest is always left. Returns the last serial.
+ * With a @budget, copies of sampled files go beside the series from now on. Returns the
+ * series' last serial, or 0.
  */
-u64 series_prune(const char *path, const char *newest, u64 keep, u64 budget);
+u64 pruner_init(struct pruner *pruner, const char *path, u64 keep, u64 budget);
+/*
+ * The recording @newest is finished: remove older ones as need be. Returns the last serial
+ * if it had to look, and otherwise 0.
+ */
+u64 pruner_add(struct pruner *pruner, const char *newest);
 
 #endif

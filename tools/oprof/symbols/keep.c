@@ -23,7 +23,7 @@
 
 static char *cache;
 static u64 cache_limit = CACHE_SIZE_MAX;
-static atomic_ulong kib_since_trim;
+static atomic_ulong kib_since_trim, kib_untaken;
 
 /* What a trim leaves. The rest of the limit is for what comes before the next. */
 static u64 trimmed_size(void)
@@ -120,29 +120,29 @@ static bool is_cached(const char *path, u64 size)
 	return !stat(path, &status) && (u64)status.st_size >= size;
 }
 
-static void mark_used(const char *path)
+/* Returns whether it is there. */
+static bool mark_used(const char *path)
 {
 	const struct timespec just_used[] = { { .tv_nsec = UTIME_NOW }, { .tv_nsec = UTIME_OMIT } };
 
-	utimensat(AT_FDCWD, path, just_used, 0);
+	return !utimensat(AT_FDCWD, path, just_used, 0);
 }
 
-void keep_touch(const char *entry)
+/* NULL if the image can have no copy. The caller frees it. */
+static char *path_of_copy(const struct profile_image *image)
 {
-	char *path = xasprintf("%s/%s", cache, entry);
+	char *name = cache_entry_name(image);
+	char *path = keep_has_cache() && name ? xasprintf("%s/%s", cache, name) : NULL;
 
-	act_as_invoker();
-	mark_used(path);
-	act_as_self();
-	free(path);
+	free(name);
+	return path;
 }
 
 /* Returns whether the cache needs the image and can take it. */
 static bool begin_copy(struct cache_copy *copy, const struct profile_image *image, u64 size)
 {
 	static atomic_bool warned;
-	char *name = cache_entry_name(image);
-	char *path = keep_has_cache() && name ? xasprintf("%s/%s", cache, name) : NULL;
+	char *path = path_of_copy(image);
 	bool begun = false;
 
 	if (path && is_cached(path, size)) {
@@ -156,7 +156,6 @@ static bool begin_copy(struct cache_copy *copy, const struct profile_image *imag
 				image->name, cache);
 	}
 	free(path);
-	free(name);
 	return begun;
 }
 
@@ -168,9 +167,17 @@ static void trim(void)
 
 void keep_note_growth(u64 size)
 {
-	kib_since_trim += cache_room_for(size) >> 10;
+	unsigned long kib = cache_room_for(size) >> 10;
+
+	kib_untaken += kib;
+	kib_since_trim += kib;
 	if ((u64)kib_since_trim << 10 > (cache_limit - trimmed_size()) / 2)
 		trim();
+}
+
+u64 keep_take_growth(void)
+{
+	return (u64)atomic_exchange(&kib_untaken, 0) << 10;
 }
 
 /* Another thread may have brought a better copy meanwhile. */
@@ -252,9 +259,44 @@ void keep_copy(const struct profile_image *image, int fd)
 		keep_file(image, fd);
 }
 
-void keep_trim(void)
+static void copy_again(const struct profile_image *image)
 {
+	int fd = image->kind == OPROF_IMAGE_FILE ? keep_open_by_name(image) : -1;
+
+	keep_copy(image, fd);
+	if (fd >= 0)
+		close(fd);
+}
+
+void keep_tidy(const struct profile_image *in_use, u32 count)
+{
+	/* One thread is enough to lose to a filesystem that hangs. */
+	static pthread_mutex_t copying = PTHREAD_MUTEX_INITIALIZER;
+	bool *is_there = xcalloc(count, sizeof(*is_there));
+	u64 needed = 0;
+
 	act_as_invoker();
+	for (u32 i = 0; i < count; i++) {
+		char *path = path_of_copy(&in_use[i]);
+
+		is_there[i] = path && mark_used(path);
+		needed += is_there[i] ? cache_room_for(in_use[i].file_size) : 0;
+		free(path);
+	}
 	trim();
 	act_as_self();
+
+	if (!pthread_mutex_trylock(&copying)) {
+		/* Those in use must not push each other out at every rotation. */
+		for (u32 i = 0; i < count; i++) {
+			u64 room = cache_room_for(in_use[i].file_size);
+
+			if (is_there[i] || needed + room > trimmed_size())
+				continue;
+			needed += room;
+			copy_again(&in_use[i]);
+		}
+		pthread_mutex_unlock(&copying);
+	}
+	free(is_there);
 }

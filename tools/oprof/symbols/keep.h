@@ -17,6 +17,8 @@ void keep_use_cache(const char *directory, u64 limit);
 bool keep_has_cache(void);
 /* Once that has said yes. */
 const char *keep_cache_directory(void);
+/* The bytes that were added to it since the last call. */
+u64 keep_take_growth(void);
 
 /* The rest wait for filesystems. Any threads may call them at once. */
 
@@ -24,11 +26,12 @@ const char *keep_cache_directory(void);
 int keep_open_by_name(const struct profile_image *image);
 /* Copies the vDSO, or the file @fd, to the cache. */
 void keep_copy(const struct profile_image *image, int fd);
-/* Has the entry of this cache_entry_name() count as just used. */
-void keep_touch(const char *entry);
 /* An entry was added. Unlike the others, this is called inside act_as_invoker(). */
 void keep_note_growth(u64 size);
-/* Brings the cache down to under its limit, if it has grown. */
-void keep_trim(void);
+/*
+ * Brings the cache down to under its limit, if it has grown. The copies of @in_use go
+ * last, and those that have gone are made again.
+ */
+void keep_tidy(const struct profile_image *in_use, u32 count);
 
 #endif

@@ -68,6 +68,25 @@ keeps_a_copy_though_held_up()
 	equal copies 1 "$(find cache -type f -exec cmp -s late {} ';' -print | wc -l)"
 }
 
+has_a_copy_of()
+{
+	find cache -type f -exec cmp -s "$1" {} ';' -print | grep -q .
+}
+
+makes_a_lost_copy_again()
+{
+	cp "$(command -v burn)" steady
+	./steady 600000 &
+	steady=$!
+	trap 'kill $steady' EXIT
+	OPROF_CACHE=$PWD/cache oprof record -q -p $steady --rotate 300ms -o p &
+	wait_until has_a_copy_of steady
+	mv cache gone
+	wait_until has_a_copy_of steady
+	kill $!
+	wait $!
+}
+
 # outlasts_a_full_disk COMMAND...: which makes room again.
 outlasts_a_full_disk()
 {
@@ -269,6 +288,7 @@ keeps_to_a_budget()
 check_tool '--keep goes by order, not by date' keeps_the_latest_whatever_the_date
 check_tool 'so does the cache' trims_the_cache_whatever_the_date
 check_tool 'a recorder that was held up still keeps a copy' keeps_a_copy_though_held_up
+check_tool 'a copy that has gone is made again while its file is in use' makes_a_lost_copy_again
 check_tool '--budget holds' keeps_to_a_budget
 check_tool '--rotate loses nothing to a disk that is full for a while' loses_nothing_to_a_full_disk
 check_tool 'and goes on if the series is removed' outlasts_a_full_disk remove_everything

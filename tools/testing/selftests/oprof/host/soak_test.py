@@ -6,6 +6,7 @@
 # Guests: x86
 
 import collections
+import functools
 import re
 import unittest
 from pathlib import Path
@@ -14,11 +15,18 @@ import ktap
 from naming import PROGRAMS, build, in_guest, oprof
 
 ROUNDS, PROGRAMS_PER_ROUND, ROTATIONS_PER_ROUND = 100, 200, 50
-# The copies of the programs that run throughout take 7 MiB of it.
-BUDGET_KIB = 24576
+# The copies of the programs that run throughout take 13 MiB of it.
+BUDGET_KIB = 40960
 SCRIPT = f'''
 mkdir spool
 mount -t tmpfs spool spool
+# As on a machine that has long been on. Until the budget binds, tmpfs grows in the slab.
+oprof record -q -a -g -d 0.1 --rotate 1h -o old
+size=$(du -sk old.2* | awk '{{ print $1; exit }}')
+for number in $(seq 100000 $((100000 + {BUDGET_KIB} / 2 / size))); do
+    cp -R old.2* spool/p.20000101-$number.000
+done
+
 oprof record -q -a -g --instance new --rotate 100ms --budget {BUDGET_KIB}K -o spool/p \\
     2>/out/warnings &
 recorder=$!
@@ -71,6 +79,7 @@ def rounds():
     return [Round(*map(int, line.split())) for line in Path('out/rounds').read_text().splitlines()]
 
 
+@functools.cache
 def stacks():
     folded = oprof('export', '-f', 'folded', '-o-', '-i', 'out/spool').stdout
     return [line.rsplit(' ', 1)[0].split(';') for line in folded.splitlines()]
@@ -106,8 +115,8 @@ class Soak(unittest.TestCase):
                           if re.match(r'p99\d+\+0x', frame)], [])
 
     def test_those_in_steady_use_keep_their_copies(self):
-        self.assertIn('main', {frame for command, *frames in stacks() if command == 'soak'
-                               for frame in frames})
+        self.assertTrue(any(command == 'soak' and 'main' in frames
+                            for command, *frames in stacks()))
 
     def test_modules_have_their_own_names(self):
         self.assertEqual({(command, frame) for command, *frames in stacks() for frame in frames
