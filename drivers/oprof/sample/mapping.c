@@ -8,6 +8,7 @@
 
 #include "sample/image.h"
 #include "sample/mapping.h"
+#include "sample/page.h"
 #include "sample/program_file.h"
 #include "sample/unwind/arch.h"
 
@@ -269,7 +270,8 @@ static int range_by_page(struct oprof_lookup *lookup, unsigned long address,
 		return -EAGAIN;
 
 	address &= PAGE_MASK;
-	if (get_user_pages_fast_only(address, 1, 0, &page) != 1)
+	page = oprof_get_user_page(address);
+	if (!page)
 		return -EBUSY;
 	lookup->stats[OPROF_STAT_PATH_PAGE]++;
 
