@@ -67,8 +67,8 @@ runnable_is_told_from_blocked()
 	[ "$(weight '^(one|other);.*;\[runnable\] ')" -gt 400000000 ] || fail "$(cat stacks)"
 	[ "$(weight '^(one|other);.*;\[blocked\] ')" -lt 100000000 ] || fail "$(cat stacks)"
 	[ "$(weight '^sleep;.*nanosleep.*;\[blocked\] ')" -gt 900000000 ] || fail "$(cat stacks)"
-	# The shell does wait inside the driver, as it writes to enable.
-	equal 'our own frames' 0 "$(weight 'traceiter|switched|stack_trace|^(one|other|sleep);.*oprof]')"
+	# Further out, a task can be preempted in oprofilefs, or as KASAN takes a stack trace.
+	equal 'our own frames' 0 "$(weight 'traceiter|switched|__schedule_.*(stack_trace|oprof])')"
 	statistics_add_up
 }
 
