@@ -72,8 +72,10 @@ static void describe_plan(struct job *job)
 		system->vmlinux = xstrdup(job->plan->vmlinux);
 	if (job->plan->separation)
 		system->separation = xstrdup(job->plan->separation);
-	if (job->plan->rotate)
-		system->serial = ++job->serial;
+	if (job->plan->rotate) {
+		job->serial = max(job->serial, job->pruner.last_serial) + 1;
+		system->serial = job->serial;
+	}
 }
 
 static int open_recording(struct job *job, enum output_mode mode)
@@ -142,11 +144,8 @@ static int finish_recording(struct job *job)
 	collector_finish(job->collector);
 	err = write_recording(job, true);
 	/* Even after a failure, since it may make the room that is lacking. */
-	if (job->plan->rotate && job->writer) {
-		u64 last = pruner_add(&job->pruner, job->output.path);
-
-		job->serial = max(job->serial, last);
-	}
+	if (job->plan->rotate && job->writer)
+		pruner_add(&job->pruner, job->output.path, job->serial);
 	return err;
 }
 
@@ -184,7 +183,7 @@ struct job *job_open(const struct plan *plan)
 	job->end = NEVER;
 	job->path = output_resolve(plan->output);
 	if (job->path && plan->rotate)
-		job->serial = pruner_init(&job->pruner, job->path, plan->keep, plan->budget);
+		pruner_init(&job->pruner, job->path, plan->keep, plan->budget);
 	if (job->path)
 		job->collector = collector_open(&plan->sampling);
 	if (job->collector)
@@ -372,8 +371,10 @@ int job_close(struct job *job)
 		/* Even if the driver misbehaves at the end, what was gathered is kept. */
 		err = collector_stop(job->collector);
 		job->is_patient = false;
+		pruner_wait(&job->pruner);
 		if (finish_recording(job))
 			err = -1;
+		pruner_wait(&job->pruner);
 		images_wait();
 		if (!job->failed && !job->plan->quiet && collector_is_confined(job->collector))
 			pr_info(USER_MODE_NOTE);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ftw.h>
-#include <string.h>
 
 #include "record/output.h"
 #include "record/prune.h"
@@ -8,19 +7,29 @@
 #include "symbols/cache.h"
 #include "symbols/keep.h"
 #include "util/alloc.h"
+#include "util/errand.h"
 
 #define BLOCK_SIZE	512
 #define DESCRIPTORS	8
 /* This part of a budget is left free for what comes until the next pruning. */
 #define HEADROOM_FRACTION 16
 
+/* Going through a long series takes seconds, so it is an errand. This is its own. */
+struct pruning {
+	char *path;
+	u64 keep, budget;
+	u64 newest_serial, newest_size;
+	u64 last_serial;		/* the result */
+};
+
 /* nftw() passes nothing on. */
-static u64 bytes_seen;
+static __thread u64 bytes_seen;
 
 static int add_blocks(const char *path, const struct stat *status, int type, struct FTW *at)
 {
 	if (type != FTW_NS)
 		bytes_seen += (u64)status->st_blocks * BLOCK_SIZE;
+	errand_progress();
 	return 0;
 }
 
@@ -31,65 +40,107 @@ static u64 disk_usage(const char *path)
 	return bytes_seen;
 }
 
-/* Returns the last serial. */
-static u64 remove_oldest(const struct pruner *pruner, const char *newest, u64 used)
+/* What the budget must hold besides the older recordings. */
+static u64 room_to_leave(const struct pruning *pruning)
 {
-	size_t count;
-	struct series_member *members = series_list_own(pruner->path, &count);
-	u64 last = members ? members[count - 1].serial : 0, kept = 1;
+	char *copies = xasprintf("%s" SERIES_COPIES, pruning->path);
+	u64 size = disk_usage(copies);
 
-	for (size_t i = count; members && i--;) {
-		if (!strcmp(members[i].path, newest) || !output_is_recording(members[i].path))
-			continue;
-		if (pruner->budget)
-			used += disk_usage(members[i].path);
-		if ((pruner->keep && ++kept > pruner->keep) || used > pruner->budget)
-			output_remove(members[i].path);
-	}
-	series_free(members, count);
-	return last;
+	free(copies);
+	/* The copies are about to be trimmed, and the next will be about as large as the newest. */
+	return min(size, pruning->budget / 2) + 2 * pruning->newest_size +
+	       pruning->budget / HEADROOM_FRACTION;
 }
 
-u64 pruner_init(struct pruner *pruner, const char *path, u64 keep, u64 budget)
+static void remove_oldest(void *data)
+{
+	struct pruning *pruning = data;
+	u64 used = pruning->budget ? room_to_leave(pruning) : 0, kept = 1;
+	size_t count;
+	struct series_member *members = series_list_own(pruning->path, &count);
+
+	for (size_t i = count; members && i--;) {
+		errand_progress();
+		if (members[i].serial >= pruning->newest_serial ||
+		    !output_is_recording(members[i].path))
+			continue;
+		if (pruning->budget)
+			used += disk_usage(members[i].path);
+		if ((pruning->keep && ++kept > pruning->keep) || used > pruning->budget)
+			output_remove(members[i].path);
+	}
+	pruning->last_serial = members ? members[count - 1].serial : 0;
+	series_free(members, count);
+}
+
+void pruner_init(struct pruner *pruner, const char *path, u64 keep, u64 budget)
 {
 	char *cache = xasprintf("%s" SERIES_COPIES "/" ARCHIVE_DIRECTORY, path);
 	size_t count;
 	struct series_member *members = series_list_own(path, &count);
-	u64 last = members ? members[count - 1].serial : 0;
 
-	/* What is there already has yet to be measured. */
-	*pruner = (struct pruner){ .path = path, .keep = keep, .budget = budget, .added = budget };
+	*pruner = (struct pruner){
+		.path = path,
+		.keep = keep,
+		.budget = budget,
+		/* What is there already has yet to be measured. */
+		.added = budget,
+		.last_serial = members ? members[count - 1].serial : 0,
+	};
 	if (budget)
 		keep_use_cache(cache, budget / 2);
 	series_free(members, count);
 	free(cache);
-	return last;
 }
 
-static u64 room_for_copies(const struct pruner *pruner)
+static void forget_pruning(struct pruner *pruner)
 {
-	char *copies = xasprintf("%s" SERIES_COPIES, pruner->path);
-	u64 size = disk_usage(copies);
-
-	free(copies);
-	/* They are about to be trimmed. */
-	return min(size, pruner->budget / 2);
+	errand_put(pruner->errand);
+	pruner->errand = NULL;
+	free(pruner->pruning->path);
+	free(pruner->pruning);
+	pruner->pruning = NULL;
 }
 
-u64 pruner_add(struct pruner *pruner, const char *newest)
+/* Returns whether no errand is at work. */
+static bool settle(struct pruner *pruner)
 {
-	u64 size, headroom = pruner->budget / HEADROOM_FRACTION;
+	if (pruner->errand && errand_wait(pruner->errand, 0)) {
+		pruner->last_serial = pruner->pruning->last_serial;
+		forget_pruning(pruner);
+	}
+	return !pruner->errand;
+}
 
-	if (!pruner->budget)
-		return pruner->keep ? remove_oldest(pruner, newest, 0) : 0;
+void pruner_add(struct pruner *pruner, const char *newest, u64 serial)
+{
+	u64 size = pruner->budget ? disk_usage(newest) : 0;
 
-	/* A series can be too long to go through at each rotation. */
-	size = disk_usage(newest);
 	pruner->added += size + keep_take_growth();
-	if (!pruner->keep && pruner->added < headroom / 2)
-		return 0;
+	if (!settle(pruner))
+		return;
+	if (!pruner->keep &&
+	    (!pruner->budget || pruner->added < pruner->budget / HEADROOM_FRACTION / 2))
+		return;
 
 	pruner->added = 0;
-	/* The next will be about as large as the newest. */
-	return remove_oldest(pruner, newest, room_for_copies(pruner) + 2 * size + headroom);
+	pruner->pruning = xmalloc(sizeof(*pruner->pruning));
+	*pruner->pruning = (struct pruning){
+		.path = xstrdup(pruner->path),
+		.keep = pruner->keep,
+		.budget = pruner->budget,
+		.newest_serial = serial,
+		.newest_size = size,
+	};
+	pruner->errand = errand_start(xstrdup("removing old recordings"), remove_oldest,
+				      pruner->pruning);
+	if (!pruner->errand)
+		forget_pruning(pruner);
+}
+
+void pruner_wait(struct pruner *pruner)
+{
+	if (pruner->errand)
+		errands_finish();
+	settle(pruner);
 }

@@ -10,6 +10,7 @@
 #include "recording/profile.h"
 #include "recording/series.h"
 #include "util/alloc.h"
+#include "util/errand.h"
 
 #define STAMP_PATTERN	".00000000-000000.000"
 #define STAMP_LENGTH	(sizeof(STAMP_PATTERN) - 1)
@@ -62,6 +63,7 @@ static struct series_member read_member(char *recording)
 	if (fd >= 0)
 		close(fd);
 	free(path);
+	errand_progress();
 	if (got > RECORDING_MAGIC_SIZE)
 		read_system(&system, head + RECORDING_MAGIC_SIZE, head + got);
 	member = (struct series_member){ recording, system.serial, system.start_time, system.duration };
