@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <pthread.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -14,8 +16,15 @@
 #define RUNNING_MAX	1024
 #define STACK_SIZE	(256 << 10)
 
+/* The stack is ours, since glibc would keep the dirty pages of the greatest burst for good. */
+struct thread {
+	pthread_t id;
+	char *stack;
+};
+
 struct errand {
 	struct errand *next;
+	struct thread thread;
 	char *purpose;
 	void (*run)(void *data);
 	void *data;
@@ -30,6 +39,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t one_ended = PTHREAD_COND_INITIALIZER;
 static struct errand *running;
 static u32 nr_running;
+/* Each thread that ends clears up after the one before. */
+static struct thread last_ended;
 static __thread struct errand *current;
 
 /* Returns false once @deadline has passed. */
@@ -63,6 +74,7 @@ static void free_if_unused(struct errand *errand)
 static void *run_errand(void *data)
 {
 	struct errand *errand = data, **link = &running;
+	struct thread earlier;
 
 	current = errand;
 	errand->run(errand->data);
@@ -72,29 +84,40 @@ static void *run_errand(void *data)
 		link = &(*link)->next;
 	*link = errand->next;
 	nr_running--;
+	earlier = last_ended;
+	last_ended = errand->thread;
 	errand->has_ended = true;
 	free_if_unused(errand);
 	pthread_cond_broadcast(&one_ended);
 	pthread_mutex_unlock(&lock);
+
+	if (earlier.stack && !pthread_join(earlier.id, NULL))
+		munmap(earlier.stack, STACK_SIZE);
 	return NULL;
 }
 
 /* Signals are left to the main thread. */
 static bool start_thread(struct errand *errand)
 {
+	char *stack = mmap(NULL, STACK_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+	size_t guard = getpagesize();
 	pthread_attr_t attributes;
 	sigset_t all, earlier;
-	pthread_t thread;
 	int error;
 
+	if (stack == MAP_FAILED)
+		return false;
+	errand->thread.stack = stack;
 	pthread_attr_init(&attributes);
-	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &earlier);
-	error = pthread_create(&thread, &attributes, run_errand, errand);
+	error = mprotect(stack + guard, STACK_SIZE - guard, PROT_READ | PROT_WRITE) ?:
+		pthread_attr_setstack(&attributes, stack + guard, STACK_SIZE - guard) ?:
+		pthread_create(&errand->thread.id, &attributes, run_errand, errand);
 	pthread_sigmask(SIG_SETMASK, &earlier, NULL);
 	pthread_attr_destroy(&attributes);
+	if (error)
+		munmap(stack, STACK_SIZE);
 	return !error;
 }
 
