@@ -72,7 +72,8 @@ def setUpModule():
     build('numbered', PROGRAMS / 'numbered.c', '-g0', '-static', '-nostdlib', '-Wl,-n,-e,start',
           '-Wl,--build-id=0x' + b'XXXXX in a soak test'.hex())
     build('soak', PROGRAMS / 'soak.c', '-static', '-D_GNU_SOURCE')
-    in_guest(SCRIPT, ['numbered', 'soak'], TIMEOUT=7000)
+    # TOMOYO would keep the name of every program that has run, in the slab.
+    in_guest(SCRIPT, ['numbered', 'soak'], TIMEOUT=7000, APPEND='lsm=capability')
 
 
 def rounds():
