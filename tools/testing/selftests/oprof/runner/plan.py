@@ -81,12 +81,15 @@ def _boot_settings(test: Path, guest: str, everything: bool) -> list[tuple[str, 
     return usual + extra if everything else usual
 
 
+def _is_slow(test: Path) -> bool:
+    return test.parent.name == 'slow' or test.stem in LONG_TESTS
+
+
 def _find_tests(names: list[str], slow: bool) -> list[Path]:
-    patterns = ['*_test.c', '*_test.sh', 'host/*_test.c', 'host/*_test.sh', 'host/*_test.py']
-    if slow:
-        patterns.append('slow/*_test.sh')
+    patterns = ['*_test.c', '*_test.sh', 'host/*_test.c', 'host/*_test.sh', 'host/*_test.py',
+                'slow/*_test.sh']
     tests = sorted(path for pattern in patterns for path in SELFTESTS.glob(pattern)
-                   if slow or path.stem not in LONG_TESTS)
+                   if slow or not _is_slow(path))
     wanted = [Path(name).stem.removesuffix('_test') + '_test' for name in names]
     _refuse_unknown('TESTS', wanted, [test.stem for test in tests])
     return [test for test in tests if not wanted or test.stem in wanted]
@@ -128,4 +131,4 @@ def make_plan(names: list[str], asked: list[str],
     # The longest jobs go first, so that no core idles at the end.
     return (sorted((Boot(*key, tests) for key, tests in boots.items()),
                    key=lambda boot: (boot.guest != DEBUG_GUEST, -len(boot.tests))),
-            sorted(host_runs, key=lambda run: run.guest is None))
+            sorted(host_runs, key=lambda run: (not _is_slow(run.test), run.guest is None)))
