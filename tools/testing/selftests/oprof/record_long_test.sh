@@ -79,7 +79,7 @@ makes_a_lost_copy_again()
 	./steady 600000 &
 	steady=$!
 	trap 'kill $steady' EXIT
-	OPROF_CACHE=$PWD/cache oprof record -q -p $steady --rotate 300ms -o p &
+	OPROF_CACHE=$PWD/cache oprof record -q -p "$steady" --rotate 300ms -o p &
 	wait_until has_a_copy_of steady
 	mv cache gone
 	wait_until has_a_copy_of steady
