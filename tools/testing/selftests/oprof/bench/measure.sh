@@ -63,7 +63,7 @@ for case in $cases; do
 		case $case.$profiler in command.bpftrace | rejected.perf | rejected.bpftrace) continue ;; esac
 		# The two differ only in whether oprof reads Python's frames.
 		case $case.$profiler in *python.driver | *python.perf | *python.bpftrace) continue ;; esac
-		case $case.$profiler in flat.untimed | stacks.untimed) ;; *.untimed) continue ;; esac
+		case $case.$profiler in flat.untimed | stacks.untimed | wide.untimed) ;; *.untimed) continue ;; esac
 		# perf cannot add up time off the CPU without BPF.
 		case $case.$profiler in switch.perf | switch.driver | passed.perf | passed.driver | passed.bpftrace) continue ;; esac
 		# A first run fills the caches.
