@@ -79,7 +79,7 @@ static bool may_read_memory(struct file *file)
 	       (file_ns_capable(file, &init_user_ns, CAP_SYS_PTRACE) && capable(CAP_SYS_PTRACE));
 }
 
-static void vet_python(struct file *file, struct oprof_unwind_table *table)
+static noinline_for_stack void vet_python(struct file *file, struct oprof_unwind_table *table)
 {
 	struct oprof_why why = {};
 
