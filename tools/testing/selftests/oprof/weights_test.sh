@@ -55,14 +55,14 @@ arm64*)
 	check_driver "user instructions are those that the program has" user_instructions
 	;;
 esac
+# Under KASAN interrupts take 3% of the time, which only an NMI tells from the program's.
+[ "$GUEST" != arm64-debug ] || events=cycles
 # An instruction is a cycle and a nanosecond. A turn is two, or three with a delay slot.
-work=1500000000
-turns=$((work / 2))
-[ "$GUEST" != mips ] || turns=$((work / 3))
-# The timer runs on through its own interrupt, which under KASAN takes 35,000.
+turns=150000000
+[ "$GUEST" != mips ] || turns=100000000
 for name in $events; do
-	check_driver "$name by count" weights "$name" count 5000000 $work count_down $turns
-	check_driver "$name by frequency" weights "$name" frequency 200 $work count_down $turns
+	check_driver "$name by count" weights "$name" count 1000000 300000000 count_down $turns
+	check_driver "$name by frequency" weights "$name" frequency 1000 300000000 count_down $turns
 done
 check_driver "page-faults by count" weights page-faults count 7 20000 touch_pages 20000
 check_driver "page-faults by frequency" weights page-faults frequency 2000 40000 touch_pages 40000
