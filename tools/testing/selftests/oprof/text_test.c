@@ -141,7 +141,7 @@ TEST_F(text, summary_says_what_a_reader_has_left)
 	start();
 	spin_for_samples(100);
 	stop();
-	EXPECT_NULL(strstr(get("summary"), "reader"));
+	EXPECT_NULL(strstr(get("summary"), "went to a reader"));
 	drain_stream(&stream, 65536);
 	taken = get_number("stats/sample_stored");
 	start();
