@@ -211,7 +211,7 @@ static void remove_instance(void)
 	try_rmdir("a");
 }
 
-TEST_F(no_memory, making_sessions)
+TEST_F_TIMEOUT(no_memory, making_sessions, 1800)
 {
 	fail_in_turn(_metadata, remove_instance, try_mkdir, "a");
 	fail_in_turn(_metadata, nothing, try_read, "instances/new");
@@ -229,7 +229,8 @@ static int mount_at(const char *directory)
 	return mount("nodev", directory, "oprofilefs", 0, NULL) ? errno : 0;
 }
 
-TEST_F(no_memory, mounting)
+/* Each of a thousand tries makes every file up to the one that fails. */
+TEST_F_TIMEOUT(no_memory, mounting, 1800)
 {
 	ASSERT_EQ(0, try_mkdir("a"));
 	fail_in_turn(_metadata, unmount, mount_at, OPROFILEFS);
