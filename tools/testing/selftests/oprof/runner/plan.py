@@ -104,8 +104,14 @@ def plan_for_this_machine(names: list[str]) -> dict[Path, bool]:
             for test in _find_tests(names, False) if test.parent == SELFTESTS}
 
 
-def make_plan(names: list[str], asked: list[str],
-              everything: bool) -> tuple[list[Boot], list[HostRun]]:
+def _turn(job: Boot | HostRun) -> tuple[int, int]:
+    """The longest jobs go first, so that no core idles at the end."""
+    if isinstance(job, Boot):
+        return 1 if job.guest == DEBUG_GUEST else 2, -len(job.tests)
+    return 0 if _is_slow(job.test) else 3, job.guest is None
+
+
+def make_plan(names: list[str], asked: list[str], everything: bool) -> list[Boot | HostRun]:
     _refuse_unknown('GUESTS', asked, [HOST] + GUESTS)
     boots: dict[tuple[str, tuple[str, ...]], list[Path]] = {}
     host_runs = []
@@ -128,7 +134,5 @@ def make_plan(names: list[str], asked: list[str],
                 continue
             for settings in _boot_settings(test, place, everything):
                 boots.setdefault((place, settings), []).append(test)
-    # The longest jobs go first, so that no core idles at the end.
-    return (sorted((Boot(*key, tests) for key, tests in boots.items()),
-                   key=lambda boot: (boot.guest != DEBUG_GUEST, -len(boot.tests))),
-            sorted(host_runs, key=lambda run: (not _is_slow(run.test), run.guest is None)))
+    jobs: list[Boot | HostRun] = [Boot(*key, tests) for key, tests in boots.items()]
+    return sorted([*jobs, *host_runs], key=_turn)

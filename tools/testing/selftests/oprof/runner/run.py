@@ -210,15 +210,15 @@ def main() -> int:
     try:
         if args.here:
             return sum_up(run_here(args.here, args.tests, verbose))
-        boots, host_runs = make_plan(args.tests, args.guests.split(), args.all)
-        if not boots and not host_runs:
+        jobs = make_plan(args.tests, args.guests.split(), args.all)
+        if not jobs:
             raise PlanError('none of those tests runs in those guests')
-        if host_runs:
+        if host_runs := [job for job in jobs if isinstance(job, HostRun)]:
             build_for_host(host_runs)
     except (PlanError, subprocess.CalledProcessError) as error:
         sys.exit(f'make check: {error}')
 
-    return sum_up(run_all([*boots, *host_runs], verbose))
+    return sum_up(run_all(jobs, verbose))
 
 
 if __name__ == '__main__':
