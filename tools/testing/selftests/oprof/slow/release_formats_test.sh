@@ -54,7 +54,8 @@ same_rows()
 		"$age/$1" "${@:2}" | grep -v '^#' >"$age".rows
 	done
 	grep -q three_parts new.rows
-	diff old.rows new.rows
+	# To the release, [late] is one more image without symbols. Not every run has that row.
+	sed -E 's/(\[late\][ ;]+)(\[unknown\]|\(no symbols\))/\1[late]/' old.rows | diff - new.rows
 }
 
 by_opreport()
