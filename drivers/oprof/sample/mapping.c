@@ -196,6 +196,11 @@ static int anonymous_image(struct oprof_images *images, struct task_struct *task
 	return oprof_image_add(images, &identity, &origin);
 }
 
+static int vdso_image(struct task_struct *task)
+{
+	return oprof_arch_task_is_compat(task) ? OPROF_ID_VDSO32 : OPROF_ID_VDSO;
+}
+
 static int make_range(struct oprof_range *range, unsigned long start, unsigned long size,
 		      int id, u64 offset)
 {
@@ -226,7 +231,7 @@ static int range_by_vma(struct oprof_lookup *lookup, unsigned long address,
 		id = file_image(lookup, &area);
 		offset = (u64)area.pgoff << PAGE_SHIFT;
 	} else if (area.start == oprof_arch_vdso(current->mm)) {
-		id = oprof_arch_task_is_compat(lookup->task) ? OPROF_ID_VDSO32 : OPROF_ID_VDSO;
+		id = vdso_image(lookup->task);
 		offset = 0;
 	} else {
 		id = anonymous_image(lookup->images, lookup->task);
@@ -276,8 +281,13 @@ static int range_by_page(struct oprof_lookup *lookup, unsigned long address,
 	lookup->stats[OPROF_STAT_PATH_PAGE]++;
 
 	folio = page_folio(page);
-	offset = (u64)(folio->index + folio_page_idx(folio, page)) << PAGE_SHIFT;
-	id = page_image(lookup, folio, address, &offset);
+	offset = address - oprof_arch_vdso(current->mm);
+	if (oprof_is_vdso_page(page, offset)) {
+		id = vdso_image(lookup->task);
+	} else {
+		offset = (u64)(folio->index + folio_page_idx(folio, page)) << PAGE_SHIFT;
+		id = page_image(lookup, folio, address, &offset);
+	}
 	folio_put(folio);
 	return make_range(range, address, PAGE_SIZE, id, offset);
 }

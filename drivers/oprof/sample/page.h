@@ -5,6 +5,9 @@
 
 #include <linux/mm.h>
 #include <linux/uaccess.h>
+#ifdef CONFIG_X86
+#include <asm/vdso.h>
+#endif
 
 #if defined(CONFIG_MIPS) && defined(CONFIG_32BIT)
 /*
@@ -48,5 +51,20 @@ static inline struct page *oprof_get_user_page(unsigned long address)
 	return get_user_page_fast_only(address, 0, &page) ? page : NULL;
 }
 #endif
+
+/*
+ * Whether @page is the one at @offset in the current task's vDSO. Only x86 lets a module
+ * tell, and it matters most there: 32-bit programs make their system calls from the vDSO.
+ */
+static inline bool oprof_is_vdso_page(const struct page *page, unsigned long offset)
+{
+#ifdef CONFIG_X86
+	const struct vdso_image *vdso = current->mm->context.vdso_image;
+
+	return vdso && offset < vdso->size && page == virt_to_page(vdso->data + offset);
+#else
+	return false;
+#endif
+}
 
 #endif /* _OPROF_SAMPLE_PAGE_H */
