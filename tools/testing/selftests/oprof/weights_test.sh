@@ -25,6 +25,10 @@ weights()
 	# QEMU notices that an instruction counter has overflowed only at the next tick.
 	images="^/selftests/$1\$"
 	[ "$event" != instructions ] || images="$images|late"
+	# Malta sets the rate of its clock by the host's, and most of its ticks come late.
+	if [ "$GUEST:$event" = mips:TIMER ]; then
+		truth=$(field counters/0/status time_running) images="$images|late"
+	fi
 	within 2 "the weight of $1" "$truth" "$(sum_profile 6 "\$4 ~ \"$images\"")"
 	within 2 'the whole weight' "$events" "$(sum_profile 6)"
 	# The emulator's cycle is a nanosecond.
@@ -57,9 +61,8 @@ arm64*)
 esac
 # Under KASAN interrupts take 3% of the time, which only an NMI tells from the program's.
 [ "$GUEST" != arm64-debug ] || events=cycles
-# An instruction is a cycle and a nanosecond. A turn is two, or three with a delay slot.
+# An instruction is a cycle and a nanosecond, and a turn is two.
 turns=150000000
-[ "$GUEST" != mips ] || turns=100000000
 for name in $events; do
 	check_driver "$name by count" weights "$name" count 1000000 300000000 count_down $turns
 	check_driver "$name by frequency" weights "$name" frequency 1000 300000000 count_down $turns
